@@ -1,0 +1,8 @@
+"""The largest input that irlens takes. docs/limits.md states them for users."""
+
+MAX_MODULE_BYTES = 512 * 2**20
+MAX_NESTING = 128
+
+
+class InputError(Exception):
+    """Input that cannot be read. The message names the file and the cause."""

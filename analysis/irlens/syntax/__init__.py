@@ -1,0 +1,1 @@
+"""Text, spans, outline, types and instructions."""

@@ -1,0 +1,282 @@
+"""One top-level item, parsed: its header, blocks and instructions, with spans relative to the item."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from irlens.lazy import lazy
+from irlens.syntax import chunks, lexer
+from irlens.syntax.keywords import TERMINATORS
+from irlens.syntax.shapes import Shape, Value
+from irlens.syntax.statements import HEADERS
+from irlens.syntax.types import VOID
+
+_MOST_JOINED = 16
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+class Statement:
+    """A shape with its names. `index` counts instructions, and is -1 for any other statement."""
+
+    __slots__ = ("at", "index", "names", "result", "shape")
+
+    def __init__(self, shape: Shape, names: list[str], at: int, index: int, result: str) -> None:
+        self.shape = shape
+        self.names = names
+        self.at = at
+        self.index = index
+        self.result = result
+
+    @property
+    def opcode(self) -> str:
+        return self.shape.opcode
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.names[hole] for hole in self.shape.labels]
+
+    @property
+    def callee(self) -> str:
+        """The function that a direct call names, or ''."""
+        return self.global_name(self.shape.callee) if self.shape.callee else ""
+
+    def local_name(self, value: Value) -> str:
+        return self.names[value.hole] if value.kind == "local" else ""
+
+    def global_name(self, value: Value) -> str:
+        value = value.uncast()
+        return self.names[value.hole] if value.kind == "global" else ""
+
+    def operand(self, position: int) -> str:
+        """The name of the local value at an operand's position, or ''."""
+        operands = self.shape.operands
+        return self.local_name(operands[position]) if position < len(operands) else ""
+
+
+class Block:
+    """Instructions `first` up to `end`. `label` is None where the name is implicit."""
+
+    __slots__ = ("end", "first", "label", "name")
+
+    def __init__(self, name: str, first: int, label: Statement | None) -> None:
+        self.name, self.first, self.end, self.label = name, first, first, label
+
+
+class Mention(NamedTuple):
+    """A name in the text. Its span includes the sigil, and leaves out a label's colon.
+
+    Roles: definition, local, label-definition, label, block-owner and block (in a `blockaddress`),
+    global-definition, global, type-definition, type, metadata, string, type-string, comment.
+    """
+
+    role: str
+    name: str
+    start: int
+    end: int
+
+
+class Code:
+    """Parsing never fails: a malformed statement has the opcode `unknown`, and is listed in `errors`."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.header = Statement(Shape(), [], 0, -1, "")
+        self.parameters: list[str] = []
+        self.instructions: list[Statement] = []
+        self.blocks: list[Block] = []
+        # Debug records and use-list orders, which mention values but are not instructions.
+        self.records: list[Statement] = []
+        self.closing: Statement | None = None
+        self._open: Block | None = None
+        self._numbered_until = self._next_number = 0
+        self._chunks: list[chunks.Chunk] = []
+        skeleton, self._names = lexer.split(text)
+        self._read(chunks.cut(skeleton))
+
+    def _read(self, pieces: list[str]) -> None:
+        names, instructions, known, seen = self._names, self.instructions, chunks.known, self._chunks
+        taken = at = 0
+        pieces.reverse()
+        while pieces:
+            piece = pieces.pop()
+            chunk = known.get(piece) or chunks.learn(piece, names, taken)
+            if chunk.unfinished:
+                piece, chunk = self._join(piece, chunk, pieces, taken)
+            seen.append(chunk)
+            held = names[taken : taken + chunk.holes]
+            for shape in chunk.fixed or chunk.shapes_for(held):
+                result = held[shape.result] if shape.result >= 0 else ""
+                if shape.ordinary and self._open:
+                    instructions.append(Statement(shape, held, at, len(instructions), result))
+                else:
+                    self._place(Statement(shape, held, at, -1, result))
+            taken += chunk.holes
+            at += len(piece) + 1
+        if self._open:
+            self._open.end = len(instructions)
+
+    def _join(self, piece: str, chunk: chunks.Chunk, rest: list[str], taken: int) -> tuple[str, chunks.Chunk]:
+        """Mends a cut that fell inside a statement, as after `%x =` at the end of a line."""
+        joined = piece
+        for count in range(1, min(_MOST_JOINED, len(rest)) + 1):
+            joined += "\n" + rest[-count]
+            longer = chunks.learn(joined, self._names, taken)
+            if not longer.unfinished:
+                if any(shape.error for shapes in longer.shapes.values() for shape in shapes):
+                    break
+                del rest[-count:]
+                return joined, longer
+        return piece, chunk
+
+    def _place(self, statement: Statement) -> None:
+        shape = statement.shape
+        opcode = shape.opcode
+        if opcode in HEADERS and not self.header.shape.opcode:
+            self.header = statement
+            if opcode in ("define", "declare"):
+                for value in shape.operands:
+                    self.parameters.append(self._numbered(statement.local_name(value)))
+        elif opcode == "label":
+            if shape.result >= 0:
+                statement.result = lexer.canonical('"' + statement.result)
+            statement.result = statement.result or shape.label
+            self._begin(statement.result, statement)
+        elif opcode == "}":
+            self.closing = statement
+        elif opcode in ("debug", "uselistorder"):
+            self.records.append(statement)
+        else:
+            block = self._open or self._begin("", None)
+            if not statement.result and shape.type is not VOID and not shape.error:
+                statement.result = self._numbered("")
+            statement.index = len(self.instructions)
+            self.instructions.append(statement)
+            if opcode in TERMINATORS:
+                block.end, self._open = len(self.instructions), None
+
+    def _begin(self, name: str, label: Statement | None) -> Block:
+        if self._open:
+            self._open.end = len(self.instructions)
+        self._open = Block(self._numbered(name), len(self.instructions), label)
+        self.blocks.append(self._open)
+        return self._open
+
+    def _numbered(self, name: str) -> str:
+        """`name`, or the number that LLVM gives a value or block that has none."""
+        if name and not name.isdigit():
+            return name
+        if not name:
+            for earlier in reversed(self.instructions[self._numbered_until :]):
+                if lexer.is_numbered(earlier.result):
+                    self._next_number = int(earlier.result[:18]) + 1
+                    break
+            name = str(self._next_number)
+        if name.isascii():
+            self._numbered_until, self._next_number = len(self.instructions), int(name[:18]) + 1
+        return name
+
+    @lazy
+    def _holes(self) -> tuple[list[Span], list[int], list[int]]:
+        """Each hole's span, its offset in the skeleton, and the characters that the holes before it hide."""
+        spans = [Span(*match.span()) for match in lexer.HOLE.finditer(self.text)]
+        hidden = [0, *accumulate(end - start - 1 for start, end in spans)]
+        return spans, [span.start - before for span, before in zip(spans, hidden)], hidden
+
+    def offset(self, statement: Statement, at: int) -> int:
+        """The offset in the item of an offset that a statement's shape holds."""
+        _, in_skeleton, hidden = self._holes
+        at += statement.at
+        return at + hidden[bisect_left(in_skeleton, at)]
+
+    def span(self, statement: Statement, part: Value | None = None, typed: bool = False) -> Span:
+        """The span of a statement, or of one of its values, with the value's type and attributes if `typed`."""
+        start, end = statement.shape.start, statement.shape.end
+        if part:
+            start, end = part.start if typed else part.at, part.end
+        return Span(self.offset(statement, start), self.offset(statement, end))
+
+    def hole_span(self, statement: Statement, hole: int) -> Span:
+        spans, in_skeleton, _ = self._holes
+        return spans[bisect_left(in_skeleton, statement.at) + hole]
+
+    def source(self, statement: Statement, part: Value | None = None, typed: bool = False) -> str:
+        start, end = self.span(statement, part, typed)
+        return self.text[start:end]
+
+    @lazy
+    def mentions(self) -> list[Mention]:
+        """Every name, string and comment, in order."""
+        roles = [role for chunk in self._chunks for role in chunk.roles]
+        found = [
+            Mention(role, name, *span)
+            for role, name, span in zip(roles, self._names, self._holes[0])
+            if role != "label-definition" and (name or role != "metadata")
+        ]
+        for block in self.blocks:
+            if block.label:
+                start, end = self.span(block.label)
+                found.append(Mention("label-definition", block.name, start, end - 1))
+        return sorted(found, key=lambda mention: mention.start)
+
+    def mention_at(self, offset: int) -> Mention | None:
+        """The mention that holds the offset, or that ends there."""
+        index = bisect_right(self.mentions, offset, key=lambda mention: mention.start) - 1
+        return self.mentions[index] if index >= 0 and offset <= self.mentions[index].end else None
+
+    def instruction_at(self, offset: int) -> Statement | None:
+        index = bisect_right(self.instructions, offset, key=lambda one: self.span(one).start) - 1
+        if index >= 0 and offset <= self.span(self.instructions[index]).end:
+            return self.instructions[index]
+        return None
+
+    def statements(self) -> Iterator[Statement]:
+        yield self.header
+        yield from self.instructions
+        yield from self.records
+
+    @lazy
+    def errors(self) -> list[Statement]:
+        return [statement for statement in self.statements() if statement.shape.error]
+
+    @lazy
+    def definitions(self) -> dict[str, Statement]:
+        """The instruction that defines each local value. Parameters are in `parameters`."""
+        return {one.result: one for one in reversed(self.instructions) if one.result}
+
+    @lazy
+    def block_named(self) -> dict[str, Block]:
+        return {block.name: block for block in reversed(self.blocks)}
+
+    def block_of(self, instruction: Statement) -> Block:
+        return self.blocks[bisect_right(self.blocks, instruction.index, key=lambda block: block.first) - 1]
+
+    @lazy
+    def uses(self) -> dict[str, list[tuple[Statement, Value]]]:
+        """Where each local value is used, debug records included."""
+        found: dict[str, list[tuple[Statement, Value]]] = {}
+        for statement in (*self.instructions, *self.records):
+            for value in statement.shape.values():
+                if value.kind == "local":
+                    found.setdefault(statement.names[value.hole], []).append((statement, value))
+        return found
+
+    def definition_span(self, name: str) -> Span | None:
+        """Where a local value or block is defined: its name, or what it stands for when that is implicit."""
+        if name in self.parameters:
+            value = self.header.shape.operands[self.parameters.index(name)]
+            return self.span(self.header, value, typed=value.hole < 0)
+        if instruction := self.definitions.get(name):
+            named = instruction.shape.result >= 0
+            return self.hole_span(instruction, instruction.shape.result) if named else self.span(instruction)
+        if block := self.block_named.get(name):
+            if block.label:
+                start, end = self.span(block.label)
+                return Span(start, end - 1)
+            start = self.span(self.instructions[block.first]).start
+            return Span(start, start)
+        return None

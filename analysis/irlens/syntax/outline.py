@@ -1,0 +1,124 @@
+"""Finds the top-level items without reading function bodies.
+
+An item runs from its first token to the next item's. Nothing that starts an item can stand inside a function,
+so no braces are matched, and half-typed text cannot swallow the items after it.
+"""
+
+import re
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+from irlens.lazy import lazy
+from irlens.syntax.code import Code, Span
+from irlens.syntax.keywords import LINKAGES
+from irlens.syntax.lexer import GAP, LINE_BREAK, NAME, canonical
+
+_START = (
+    rf"(?:[@$^]{NAME}|![-\w$.\\]++){GAP}=|%{NAME}{GAP}={GAP}type(?![-\w$.])|de(?:fine|clare)(?![-\w$.:])"
+    rf"|attributes{GAP}#|target{GAP}(?:triple|datalayout)|source_filename{GAP}=|module{GAP}asm|uselistorder_bb\s"
+)
+_ON_NEW_LINE = re.compile(rf"\n[ \t]*+(?={_START})", re.ASCII)
+_ANYWHERE = re.compile(rf'(?P<start>{_START})|[%@!$]?"[^"\r\n]*"?|;[^\r\n]*|[%@!]?[-\w$.]+', re.ASCII)
+_ONLY_COMMENTS = re.compile(rf"{GAP}\Z").match
+_HEAD = re.compile(
+    rf'(?P<function>de(?:fine|clare))\b(?:(?:[^@";=:]++|"[^"\r\n]*"|;[^\r\n]*+)*+@(?P<called>{NAME}))?'
+    rf"|(?P<sigil>[@%$!^]|attributes{GAP}#)(?P<name>{NAME}|[-\w$.\\]+)|target{GAP}(?P<target>\w+)|\w+",
+    re.ASCII,
+).match
+_LINKAGE = re.compile(rf"(?:de(?:fine|clare)|@{NAME}{GAP}=){GAP}(\w*)", re.ASCII).match
+_KINDS = {"@": "global", "%": "type", "$": "comdat", "!": "metadata", "^": "summary", "#": "attributes"}
+SIGIL_OF = {kind: sigil for sigil, kind in _KINDS.items()} | {"define": "@", "declare": "@"}
+
+
+class Item:
+    """A top-level item with the comments after it. It never changes, and knows nothing of its position.
+
+    `kind` is define, declare, global (aliases too), type, comdat, metadata, attributes, summary, triple,
+    datalayout or other. Analyses keep what they derive from one item in `memo`.
+    """
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.kind, self.name, self.name_span = "other", "", (0, 0)
+        if head := _HEAD(text):
+            function, called, sigil, name, target = head.groups()
+            if sigil:
+                self.kind, self.name = _KINDS[sigil[-1]], canonical(name)
+                self.name_span = (head.end("sigil") - 1, head.end())
+            elif called:
+                self.kind, self.name = function, canonical(called)
+                self.name_span = (head.start("called") - 1, head.end())
+            else:
+                self.kind = function or target or "other"
+
+    @property
+    def code(self) -> Code:
+        """The parse of a function, a global or a type. Only recently used ones are kept."""
+        return _parsed(self)
+
+    @lazy
+    def linkage(self) -> str:
+        """As written, so '' for an ordinary exported symbol."""
+        stated = _LINKAGE(self.text)
+        return stated[1] if stated and stated[1] in LINKAGES else ""
+
+    @property
+    def is_function(self) -> bool:
+        return self.kind in ("define", "declare")
+
+    @property
+    def is_definition(self) -> bool:
+        return self.kind == "define" or (self.kind == "global" and self.linkage not in ("external", "extern_weak"))
+
+    @lazy
+    def memo(self) -> dict[object, Any]:
+        return {}
+
+    @lazy
+    def line_starts(self) -> list[int]:
+        return [0, *[match.end() for match in LINE_BREAK.finditer(self.text)]]
+
+    @property
+    def content(self) -> Span:
+        """The item without the blank lines and comments after it."""
+        end = len(self.text.rstrip())
+        while (start := self.text.rfind("\n", 0, end) + 1) and self.text[start:end].lstrip().startswith(";"):
+            while start and self.text[start - 1].isspace():
+                start -= 1
+            end = start
+        return Span(0, end)
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.name}>"
+
+
+@lru_cache(maxsize=512)
+def _parsed(item: Item) -> Code:
+    return Code(item.text)
+
+
+def count_line_breaks(text: str) -> int:
+    breaks = text.count("\n")
+    return breaks + text.count("\r") - text.count("\r\n") if "\r" in text else breaks
+
+
+def _may_hold_several(text: str) -> bool:
+    if text.startswith("define"):
+        closing = text.find("\n}")
+        return closing < 0 or not _ONLY_COMMENTS(text, closing + 2) or text.find("define", 1) > 0
+    return text.count("=") > (text[:1] != "d") or text.find("define", 1) > 0 or text.find("declare", 1) > 0
+
+
+def split_items(text: str) -> list[str]:
+    """The text of each item. The first holds whatever precedes them all."""
+    cuts = [0, *[match.end() for match in _ON_NEW_LINE.finditer(text)], len(text)]
+    pieces = []
+    for start, end in pairwise(cuts):
+        piece = text[start:end]
+        if not start or _may_hold_several(piece):
+            inner = [match.start() for match in _ANYWHERE.finditer(piece) if match["start"] and match.start()]
+            pieces += [piece[left:right] for left, right in pairwise([0, *inner, len(piece)])]
+        else:
+            pieces.append(piece)
+    return pieces
