@@ -1,0 +1,1 @@
+"""Diagnostics. Each file holds its rules, their detection and their fixes."""

@@ -1,0 +1,1 @@
+"""Entries, call records, captures, flow and the call graph."""

@@ -1,0 +1,1 @@
+"""LLVM itself, kept in a worker process because it may abort."""

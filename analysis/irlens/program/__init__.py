@@ -1,0 +1,1 @@
+"""Modules as a program: files, symbols, targets and data layout."""

@@ -1,0 +1,67 @@
+"""Modules that link together, and which definition each name means."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from irlens.lazy import lazy
+from irlens.program.targets import Target
+from irlens.syntax.keywords import LOCAL_LINKAGES, MERGEABLE_LINKAGES
+from irlens.syntax.module import Module, Place
+from irlens.syntax.outline import Item
+
+
+class Symbol(NamedTuple):
+    """A function or global: the number of the module that defines it, or else first declares it."""
+
+    module: int
+    name: str
+
+
+class Program:
+    """`closed` is the user's word that no other module will be linked in."""
+
+    def __init__(self, modules: Sequence[Module], closed: bool = False) -> None:
+        self.modules, self.closed = tuple(modules), closed
+
+    @lazy
+    def _exported(self) -> dict[str, int]:
+        """The module that the linker would take each exported name from."""
+        best: dict[str, tuple[int, int]] = {}
+        for number, module in enumerate(self.modules):
+            for name, index in module.table("@").items():
+                item = module.items[index]
+                if item.linkage not in LOCAL_LINKAGES:
+                    weakness = 2 if not item.is_definition else int(item.linkage in MERGEABLE_LINKAGES)
+                    if name not in best or weakness < best[name][0]:
+                        best[name] = weakness, number
+        return {name: number for name, (_, number) in best.items()}
+
+    def resolve(self, number: int, name: str) -> Symbol:
+        """What `@name` means in the module with that number."""
+        if len(self.modules) > 1:
+            item = self.modules[number].find("@", name)
+            if item and item.linkage not in LOCAL_LINKAGES:
+                number = self._exported[name]
+        return Symbol(number, name)
+
+    def item(self, symbol: Symbol) -> Item | None:
+        return self.modules[symbol.module].find("@", symbol.name)
+
+    def place(self, symbol: Symbol) -> Place:
+        """The name in a symbol's definition."""
+        module = self.modules[symbol.module]
+        return Place.of_name(module, self.item(symbol) or module.items[0])
+
+    def number_of(self, module: Module) -> int:
+        return self.modules.index(module)
+
+    def copies(self, symbol: Symbol) -> Iterator[tuple[Module, Item]]:
+        """Every declaration and definition of a symbol."""
+        for number, module in enumerate(self.modules):
+            item = module.find("@", symbol.name)
+            if item and self.resolve(number, symbol.name) == symbol:
+                yield module, item
+
+    @lazy
+    def target(self) -> Target:
+        return Target.of(next(filter(None, (module.setting("triple") for module in self.modules)), ""))

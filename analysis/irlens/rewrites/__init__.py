@@ -1,0 +1,1 @@
+"""Passes. Each returns edits to the text."""
