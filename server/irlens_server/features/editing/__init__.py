@@ -1,0 +1,7 @@
+"""editing"""
+
+from irlens_server.server import Server
+
+
+def register(server: Server) -> None:
+    pass

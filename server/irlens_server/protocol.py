@@ -1,0 +1,41 @@
+"""Mends what pygls leaves undone: its document store is slow, and some requests get no reply."""
+
+from collections.abc import Generator
+from typing import Any
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcInvalidRequest
+from pygls.protocol import LanguageServerProtocol, lsp_method
+
+
+class Protocol(LanguageServerProtocol):
+    was_shut_down = property(lambda self: self._shutdown)
+
+    def _to_feature(self, method: str, params: object) -> Generator[Any, Any, None]:
+        yield self.fm.features[method], (params,), None
+
+    @lsp_method(lsp.TEXT_DOCUMENT_DID_OPEN)
+    def lsp_text_document__did_open(self, params: object) -> Generator[Any, Any, None]:
+        yield from self._to_feature(lsp.TEXT_DOCUMENT_DID_OPEN, params)
+
+    @lsp_method(lsp.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(self, params: object) -> Generator[Any, Any, None]:
+        yield from self._to_feature(lsp.TEXT_DOCUMENT_DID_CHANGE, params)
+
+    @lsp_method(lsp.TEXT_DOCUMENT_DID_CLOSE)
+    def lsp_text_document__did_close(self, params: object) -> Generator[Any, Any, None]:
+        yield from self._to_feature(lsp.TEXT_DOCUMENT_DID_CLOSE, params)
+
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        is_request = "jsonrpc" in data and "id" in data and "method" in data
+        if is_request and self._shutdown:
+            self._refuse(data["id"], JsonRpcInvalidRequest("the server has been shut down"))
+        try:
+            return super().structure_message(data)  # type: ignore[no-untyped-call,unused-ignore]
+        except JsonRpcException:
+            if is_request and not self._shutdown:
+                self._refuse(data["id"], JsonRpcInvalidParams(f"malformed parameters for {data['method']}"))
+            raise
+
+    def _refuse(self, request_id: Any, error: JsonRpcException) -> None:
+        self._send_response(request_id, error=error.to_response_error())

@@ -1,0 +1,108 @@
+"""The server's state, and what every feature needs from it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from importlib.metadata import version
+from typing import NamedTuple
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcInvalidParams
+from pygls.lsp.server import LanguageServer
+
+from irlens.program.program import Program
+from irlens.syntax.code import Mention
+from irlens.syntax.module import Edit, Module
+from irlens.syntax.outline import Item
+from irlens_server.positions import Positions
+from irlens_server.protocol import Protocol
+from irlens_server.settings import Settings
+from irlens_server.workspace import Document, Workspace
+
+
+class Cursor(NamedTuple):
+    """A position in a document. `offset` is within `item`."""
+
+    module: Module
+    item: Item
+    offset: int
+
+    @property
+    def mention(self) -> Mention | None:
+        return self.item.code.mention_at(self.offset)
+
+
+Edits = Mapping[Module, Sequence[Edit]]
+
+
+class Action(NamedTuple):
+    """A code action. `compute` runs on a thread once the edit is wanted, and may raise Refusal."""
+
+    title: str
+    kind: str
+    compute: Callable[[], Edits]
+    # Why it does not apply here, if it does not.
+    disabled: str = ""
+    fixes: lsp.Diagnostic | None = None
+
+
+class Hint(NamedTuple):
+    """An inlay hint, at an offset within its item."""
+
+    offset: int
+    label: str
+    tooltip: str = ""
+
+
+class Server(LanguageServer):
+    def __init__(self) -> None:
+        super().__init__("irlens", version("irlens"), protocol_cls=Protocol)
+        self.files = Workspace()
+        self.positions = Positions()
+        self.settings = Settings()
+        # Called with a document's URI after it opens, changes or closes, or with '' after any other change.
+        self.on_change: list[Callable[[str], None]] = []
+        # Several features answer one request. Each adds its source here, and the answers are joined in order.
+        self.hover_sources: list[Callable[[Cursor], Awaitable[str]]] = []
+        self.action_sources: list[Callable[[Cursor, lsp.CodeActionParams], Awaitable[list[Action]]]] = []
+        self.hint_sources: list[Callable[[Module, Item], Awaitable[list[Hint]]]] = []
+
+    def changed(self, uri: str = "") -> None:
+        for listener in self.on_change:
+            listener(uri)
+
+    def document(self, uri: str) -> Document:
+        if uri not in self.files.documents:
+            raise JsonRpcInvalidParams(f"{uri} is not open")
+        return self.files.documents[uri]
+
+    def cursor(self, uri: str, position: lsp.Position) -> Cursor:
+        module = self.document(uri).module
+        return Cursor(module, *module.item_at(self.positions.offset(module, position)))
+
+    async def program(self, module: Module) -> Program:
+        return await asyncio.to_thread(self.files.program, module)
+
+    def supports(self, path: str) -> object:
+        """The client capability at a dotted path such as `workspace.apply_edit`, or None."""
+        found: object = self.client_capabilities
+        for name in path.split("."):
+            found = getattr(found, name, None)
+        return found
+
+    def warn(self, message: str) -> None:
+        self.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Warning, f"irlens: {message}"))
+
+    def workspace_edit(self, edits: Edits) -> lsp.WorkspaceEdit:
+        """One edit of several modules, tied to the versions that it was computed from where the client can."""
+        changes = []
+        for module, own in edits.items():
+            document = self.files.document_at(module.path)
+            if document and document.module is not module:
+                raise JsonRpcInvalidParams(f"{module.path} changed while the edit was computed; try again")
+            identifier = lsp.OptionalVersionedTextDocumentIdentifier(
+                self.positions.uri(module), document.version if document else None
+            )
+            changes.append((identifier, [self.positions.text_edit(module, edit) for edit in own]))
+        if self.supports("workspace.workspace_edit.document_changes"):
+            return lsp.WorkspaceEdit(document_changes=[lsp.TextDocumentEdit(*change) for change in changes])
+        return lsp.WorkspaceEdit(changes={identifier.uri: own for identifier, own in changes})
