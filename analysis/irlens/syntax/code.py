@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from irlens.lazy import lazy
@@ -227,6 +227,11 @@ class Code:
         """The mention that holds the offset, or that ends there."""
         index = bisect_right(self.mentions, offset, key=lambda mention: mention.start) - 1
         return self.mentions[index] if index >= 0 and offset <= self.mentions[index].end else None
+
+    def addressed_blocks(self) -> list[tuple[Mention, Mention]]:
+        """The function and the block that each `blockaddress` names."""
+        parts = [mention for mention in self.mentions if mention.role in ("block-owner", "block")]
+        return [(owner, block) for owner, block in pairwise(parts) if block.role == "block"]
 
     def instruction_at(self, offset: int) -> Statement | None:
         index = bisect_right(self.instructions, offset, key=lambda one: self.span(one).start) - 1

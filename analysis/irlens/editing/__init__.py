@@ -1,0 +1,1 @@
+"""Completion, renaming and formatting, as plain text edits."""
