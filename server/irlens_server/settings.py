@@ -12,6 +12,11 @@ class InlayHints:
     env_parameters: bool = True
     dynamic_calls: bool = True
     captures: bool = True
+    implicit_names: bool = True
+    field_offsets: bool = True
+    variable_names: bool = True
+    demangled_names: bool = True
+    source_lines: bool = False
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,8 @@ class Settings:
     inlay_hints: InlayHints = field(default_factory=InlayHints)
     code_lenses: bool = True
     verify: bool = True
+    # For each prefix of a path in debug info, the folder that holds those sources here.
+    source_map: dict[str, str] = field(default_factory=dict)
 
 
 def camel_case(name: str) -> str:
@@ -37,6 +44,11 @@ def read_settings(kind: type[T], given: object, complaints: list[str], prefix: s
         value: Any = given.get(key)
         if is_dataclass(default):
             chosen[name] = read_settings(type(default), value, complaints, f"{prefix}.{key}")
+        elif isinstance(default, dict):
+            if isinstance(value, dict) and all(isinstance(one, str) for one in value.values()):
+                chosen[name] = value
+            elif value not in (None, []):
+                complaints.append(f"{prefix}.{key} must map strings to strings; ignoring it")
         elif type(value) is type(default):
             chosen[name] = value
         elif value is not None:

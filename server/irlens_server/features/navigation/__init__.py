@@ -1,9 +1,33 @@
 """Finding and reading, for any front end's IR."""
 
-from irlens_server.features.navigation import definition
+from irlens_server.features.navigation import (
+    definition,
+    folding,
+    hints,
+    keyword_hover,
+    name_hover,
+    references,
+    selection,
+    semantic_tokens,
+    source,
+    symbols,
+)
 from irlens_server.server import Server
+
+FEATURES = (
+    definition,
+    references,
+    symbols,
+    folding,
+    selection,
+    name_hover,
+    keyword_hover,
+    source,
+    hints,
+    semantic_tokens,
+)
 
 
 def register(server: Server) -> None:
-    for feature in (definition,):
+    for feature in FEATURES:
         feature.register(server)
