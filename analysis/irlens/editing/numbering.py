@@ -19,11 +19,11 @@ _ALIGNED_COMMENT = re.compile(rf": +(?={PREDECESSORS.pattern})").match
 
 
 class Local(NamedTuple):
-    """`kind` is parameter, block or value. `index` is a parameter's position, or else an instruction's."""
+    """`kind` is parameter, block or value. `position` counts parameters, or else instructions."""
 
     name: str
     kind: str
-    index: int
+    position: int
     implicit: bool
 
 
@@ -99,9 +99,9 @@ def rename_addressed_blocks(code: Code, function: str, names: Mapping[str, str])
 
 def _spell_out(code: Code, local: Local, name: str) -> Edit:
     if local.kind == "parameter":
-        end = code.span(code.header, code.header.shape.operands[local.index]).end
+        end = code.span(code.header, code.header.shape.operands[local.position]).end
         return Edit(end, end, f" %{name}")
-    start = code.span(code.instructions[local.index]).start
+    start = code.span(code.instructions[local.position]).start
     if local.kind == "value":
         return Edit(start, start, f"%{name} = ")
     margin = start

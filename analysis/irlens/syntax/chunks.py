@@ -21,7 +21,7 @@ _LONGEST_KEPT = 50_000
 class Chunk:
     """A parsed skeleton. Its shapes differ only by the named types that fill its holes."""
 
-    __slots__ = ("fixed", "holes", "roles", "shapes", "tokens", "type_names", "unfinished")
+    __slots__ = ("errors", "fixed", "holes", "roles", "shapes", "tokens", "type_names", "unfinished")
 
     def __init__(self, skeleton: str, names: list[str], first: int) -> None:
         self.tokens = Tokens(skeleton)
@@ -29,6 +29,7 @@ class Chunk:
         self.holes = len(self.roles)
         held = names[first : first + self.holes]
         shapes = StatementParser(self.tokens, held).statements()
+        self.errors = sum(bool(shape.error) for shape in shapes)
         self.unfinished = bool(shapes and shapes[-1].error) and shapes[-1].error_at == len(skeleton)
         typed = [hole for hole, role in enumerate(self.roles) if role in ("type", "type-string")]
         self.type_names: Callable[[list[str]], object] = itemgetter(*typed) if typed else len

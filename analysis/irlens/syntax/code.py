@@ -96,7 +96,8 @@ class Code:
         self._numbered_until = self._next_number = 0
         self._chunks: list[chunks.Chunk] = []
         skeleton, self._names = lexer.split(text)
-        self._read(chunks.cut(skeleton))
+        # The fields of metadata and of attributes look like labels, so those items are not cut.
+        self._read([skeleton] if skeleton.startswith(("!", "^", "attributes")) else chunks.cut(skeleton))
 
     def _read(self, pieces: list[str]) -> None:
         names, instructions, known, seen = self._names, self.instructions, chunks.known, self._chunks
@@ -126,9 +127,9 @@ class Code:
         for count in range(1, min(_MOST_JOINED, len(rest)) + 1):
             joined += "\n" + rest[-count]
             longer = chunks.learn(joined, self._names, taken)
+            if longer.errors > longer.unfinished:
+                break
             if not longer.unfinished:
-                if any(shape.error for shapes in longer.shapes.values() for shape in shapes):
-                    break
                 del rest[-count:]
                 return joined, longer
         return piece, chunk

@@ -95,6 +95,16 @@ class Cursor:
         if self.depth > MAX_NESTING:
             raise Unexpected(f"nested deeper than the limit of {MAX_NESTING}")
 
+    def skip(self) -> str:
+        """Takes a token of text that holds only constants, where `%` names a type or an addressed block."""
+        at = self.index
+        if self.word == "%":
+            addressed = at >= 4 and self.words[at - 4] == "blockaddress" and self.words[at - 2] == "@"
+            self.roles[self.holes[at]] = "block" if addressed else "type"
+            if addressed:
+                self.roles[self.holes[at - 2]] = "block-owner"
+        return self.take()
+
     def skip_group(self) -> None:
         """Passes a bracketed group, if one opens here."""
         opener = self.word
@@ -102,7 +112,7 @@ class Cursor:
             self.take()
             depth = 1
             while depth:
-                word = self.take()
+                word = self.skip()
                 depth += (word == opener) - (word == _CLOSERS[opener])
 
     def at_statement(self) -> bool:

@@ -49,6 +49,8 @@ class _Canonical(dict[str, str]):
                 name = unescape(name).decode(errors="surrogateescape")
             if is_numbered(name):
                 name = f'"{name}"'
+        elif raw.startswith("0") and is_numbered(raw):
+            name = raw.lstrip("0") or "0"
         if len(self) > 200_000:
             self.clear()
         self[raw] = name

@@ -20,7 +20,8 @@ _START = (
 )
 _ON_NEW_LINE = re.compile(rf"\n[ \t]*+(?={_START})", re.ASCII)
 _ANYWHERE = re.compile(rf'(?P<start>{_START})|[%@!$]?"[^"\r\n]*"?|;[^\r\n]*|[%@!]?[-\w$.]+', re.ASCII)
-_ONLY_COMMENTS = re.compile(rf"{GAP}\Z").match
+_STARTS = re.compile(_START, re.ASCII).match
+_ENDS_BODY = re.compile(rf"[ \t]*+(?:ret|br|unreachable|resume|to label|\])[^=\n]*+\n\}}{GAP}\Z").match
 _HEAD = re.compile(
     rf'(?P<function>de(?:fine|clare))\b(?:(?:[^@";=:]++|"[^"\r\n]*"|;[^\r\n]*+)*+@(?P<called>{NAME}))?'
     rf"|(?P<sigil>[@%$!^]|attributes{GAP}#)(?P<name>{NAME}|[-\w$.\\]+)|target{GAP}(?P<target>\w+)|\w+",
@@ -106,8 +107,11 @@ def count_line_breaks(text: str) -> int:
 def _may_hold_several(text: str) -> bool:
     if text.startswith("define"):
         closing = text.find("\n}")
-        return closing < 0 or not _ONLY_COMMENTS(text, closing + 2) or text.find("define", 1) > 0
-    return text.count("=") > (text[:1] != "d") or text.find("define", 1) > 0 or text.find("declare", 1) > 0
+        closed = closing > 0 and _ENDS_BODY(text, text.rfind("\n", 0, closing) + 1)
+        return not closed or text.find("define", 1) > 0
+    if text.count("=") > (text[:1] not in "dmu"):
+        return True
+    return text.find("define", 1) > 0 or text.find("declare", 1) > 0 or "asm" in text or "uselistorder_bb" in text
 
 
 def split_items(text: str) -> list[str]:
@@ -116,7 +120,7 @@ def split_items(text: str) -> list[str]:
     pieces = []
     for start, end in pairwise(cuts):
         piece = text[start:end]
-        if not start or _may_hold_several(piece):
+        if not (start or _STARTS(piece)) or _may_hold_several(piece):
             inner = [match.start() for match in _ANYWHERE.finditer(piece) if match["start"] and match.start()]
             pieces += [piece[left:right] for left, right in pairwise([0, *inner, len(piece)])]
         else:

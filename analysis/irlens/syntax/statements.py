@@ -5,12 +5,15 @@ from collections.abc import Callable
 from irlens.syntax import types
 from irlens.syntax.cursor import Unexpected
 from irlens.syntax.keywords import BINARY, CALLS, CASTS, ORDERINGS, TAIL_MARKS, TERMINATORS
+from irlens.syntax.lexer import canonical
 from irlens.syntax.shapes import Shape, Value
 from irlens.syntax.types import Parameter, Type
 from irlens.syntax.values import ValueParser, abi_attributes, as_parameter, convention
 
-HEADERS = frozenset(("define", "declare", "global", "alias", "ifunc", "type"))
+HEADERS = frozenset(("define", "declare", "global", "alias", "ifunc", "type", "directive"))
 NOT_INSTRUCTIONS = HEADERS | {"label", "}", "debug", "uselistorder"}
+_DIRECTIVES = ("attributes", "target", "source_filename", "module", "uselistorder_bb")
+_ITEM_ENDS = ("", "uselistorder")
 
 
 class StatementParser(ValueParser):
@@ -59,10 +62,13 @@ class StatementParser(ValueParser):
             shape.opcode = "label"
             if word == '"':
                 shape.result = self.hole('"', "label-definition")
-            shape.label = self.take()[:-1]
+            shape.label = canonical(self.take()[:-1])
             return
         if word == "@":
             self._global(shape)
+            return
+        if not self.index and (word[0] in "!$^" or word in _DIRECTIVES):
+            self._directive(shape)
             return
         if word == "%":
             shape.result = self.hole("%", "type-definition" if self.peek(2) == "type" else "definition")
@@ -78,6 +84,16 @@ class StatementParser(ValueParser):
         parse(self, shape)
         if shape.opcode not in NOT_INSTRUCTIONS:
             self._trailers(shape)
+
+    def _directive(self, shape: Shape) -> None:
+        """A top-level item of which only the names matter: metadata, a comdat, an attribute group, a setting."""
+        shape.opcode = "directive"
+        if self.accept("uselistorder_bb"):
+            self.hole("@", "block-owner")
+            self.expect(",")
+            self.hole("%", "block")
+        while self.word:
+            self.skip()
 
     def _trailers(self, shape: Shape) -> None:
         while True:
@@ -228,14 +244,16 @@ class StatementParser(ValueParser):
         if stated.kind == "function":
             shape.type, fixed, variadic = stated.elements[0], len(stated.elements) - 1, bool(stated.count)
         self._sign(shape, min(fixed, len(shape.operands)), variadic)
+        flags, bundled = [*shape.flags], list[Value]()
         while not self.at_statement() and self.word not in (",", "[", "to"):
-            shape.flags += (self._function_attribute(),)
+            flags.append(self._function_attribute())
         if self.accept("["):
             while not self.accept("]"):
                 self.accept(",")
                 self.expect('"')
                 self.expect("(")
-                shape.extras += self.values_until(")")
+                bundled += self.values_until(")")
+        shape.flags, shape.extras = tuple(flags), tuple(bundled)
         if shape.opcode != "call":
             self.expect("to")
             shape.labels = (self._label(),)
@@ -279,14 +297,16 @@ class StatementParser(ValueParser):
         for parameter in shape.operands:
             if parameter.hole >= 0:
                 self.roles[parameter.hole] = "definition"
-        while self.word != ("{" if shape.opcode == "define" else ""):
+        flags, extras = [*shape.flags], []
+        while self.word not in (("{",) if shape.opcode == "define" else _ITEM_ENDS):
             if self.word[:1] == "!":
                 self._attachment(shape)
             elif self.word in ("personality", "prefix", "prologue"):
                 self.take()
-                shape.extras += (self.typed_value(),)
+                extras.append(self.typed_value())
             else:
-                shape.flags += (self._function_attribute(),)
+                flags.append(self._function_attribute())
+        shape.flags, shape.extras = tuple(flags), tuple(extras)
         self.accept("{")
 
     def _global(self, shape: Shape) -> None:
@@ -302,22 +322,26 @@ class StatementParser(ValueParser):
             shape.operands = (self.typed_value() if self.at_type() else self.value(types.PTR),)
         elif "external" not in shape.flags and "extern_weak" not in shape.flags:
             shape.operands = (self.value(shape.type),)
-        while self.word:
+        flags = [*shape.flags]
+        while self.word not in _ITEM_ENDS:
             if self.word[:1] == "!":
                 self._attachment(shape)
             elif self.accept("align"):
                 shape.align = self.number()
             elif not self.accept(","):
-                shape.flags += (self._function_attribute(),)
+                flags.append(self._function_attribute())
+        shape.flags = tuple(flags)
 
     def _type_definition(self, shape: Shape) -> None:
         shape.type = self.type()
 
     def _landingpad(self, shape: Shape) -> None:
         shape.type = self.type()
+        clauses = []
         while self.word in ("cleanup", "catch", "filter"):
             if self.take() != "cleanup":
-                shape.operands += (self.typed_value(),)
+                clauses.append(self.typed_value())
+        shape.operands = tuple(clauses)
 
     def _funclet(self, shape: Shape) -> None:
         self.take()

@@ -170,7 +170,9 @@ class ValueParser(Cursor):
         word = self.word
         value = Value("other", type, self.here)
         if type is types.METADATA and self.at_type() and (word != "%" or self.peek() not in (",", ")")):
+            self.descend()
             value.kind, value.parts = "metadata", (self.typed_value(),)
+            self.depth -= 1
         elif word == "%" and self.peek() != "=":
             value.kind, value.hole = "local", self.hole("%", "label" if type is types.LABEL else "local")
         elif word == "@":
