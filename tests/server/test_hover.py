@@ -61,6 +61,24 @@ def test_a_getelementptr_shows_what_it_selects(client):
     assert "Selects" not in buffer.hover("%q")
 
 
+def test_fields_take_their_names_from_debug_info_of_the_same_size(client):
+    buffer = client.open("""
+        %"struct.geo::Point.1" = type { i32, i32 }
+        @y = global ptr getelementptr (%"struct.geo::Point.1", ptr null, i32 0, i32 1)
+        !0 = !DICompositeType(name: "Point<char>", size: 64, elements: !1)
+        !1 = !{!2, !3}
+        !2 = !DIDerivedType(tag: DW_TAG_member, name: "x", size: 32)
+        !3 = !DIDerivedType(tag: DW_TAG_member, name: "y", size: 32, offset: 32)
+        !4 = !DICompositeType(name: "Point<long>", size: 128, elements: !5)
+        !5 = !{!6}
+        !6 = !DIDerivedType(tag: DW_TAG_member, name: "other", size: 32, offset: 32)
+    """)
+    assert "i32  x\n    1       4     4  i32  y\n" in buffer.hover("struct.geo")
+    assert "(field `y`)" in buffer.hover("i32 1", 4)
+    buffer.replace("size: 128", "size: 64")
+    assert "field" not in buffer.hover("i32 1", 4)
+
+
 def test_a_block_shows_its_edges(client):
     buffer = client.open(SOURCE)
     assert f"Predecessors: [`%0`]({buffer.uri}#L10), [`%left`]({buffer.uri}#L15)" in buffer.hover("done:")

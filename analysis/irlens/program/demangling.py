@@ -39,11 +39,14 @@ def _elided_below(name: str, deepest: int) -> str:
     return "".join(pieces) + (name[done:] if depth <= deepest else "")
 
 
-@lru_cache(maxsize=50_000)
-def brief_name(symbol: str, width: int) -> str:
-    """The source name, less as many levels of template arguments as it takes to come near `width`."""
-    name = demangle(symbol)
+def abridged(name: str, width: int) -> str:
+    """A source name, less as many levels of template arguments as it takes to come near `width`."""
     for deepest in (1, 0):
         if len(name) > width:
             name = _elided_below(name, deepest)
     return name
+
+
+@lru_cache(maxsize=50_000)
+def brief_name(symbol: str, width: int) -> str:
+    return abridged(demangle(symbol), width)

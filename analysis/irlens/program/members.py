@@ -17,6 +17,9 @@ class Member(NamedTuple):
     type: Type
     offset: int
     stride: int
+    # The innermost struct on the path, or UNKNOWN, and the offset in it of the field that the path takes.
+    owner: Type
+    field_offset: int
 
     @property
     def distance(self) -> str:
@@ -26,20 +29,21 @@ class Member(NamedTuple):
 def selected_member(layout: Layout, source: Type, indices: Sequence[Value]) -> Member | None:
     """None where the indices do not fit the type, or the type has no size."""
     path, type = source.text, types.array(0, source)
-    try:
-        for position, index in enumerate(indices):
-            if layout.resolve(type).kind == "struct":
-                path += f".{index.number}"
-                if index.number is None:
-                    return None
-            elif position or index.number != 0 or len(indices) == 1:
-                path += f"[{'n' if index.number is None else index.number}]"
-            type = layout.member(type, [index.number or 0])[0]
-        if type is types.UNKNOWN or not indices or not has_size(layout, source):
-            return None
-        return Member(path, type, *layout.displacement(source, indices))
-    except InputError:
+    owner, field_offset = types.UNKNOWN, 0
+    if not indices or not has_size(layout, source):
         return None
+    for position, index in enumerate(indices):
+        inner, offset = layout.member(type, [index.number or 0])
+        if layout.resolve(type).kind == "struct":
+            if index.number is None:
+                return None
+            path, owner, field_offset = f"{path}.{index.number}", type, offset
+        elif position or index.number != 0 or len(indices) == 1:
+            path += f"[{'n' if index.number is None else index.number}]"
+        type = inner
+    if type is types.UNKNOWN:
+        return None
+    return Member(path, type, *layout.displacement(source, indices), owner, field_offset)
 
 
 def has_size(layout: Layout, type: Type) -> bool:

@@ -8,7 +8,7 @@ from irlens.syntax.module import Module
 from irlens.syntax.outline import Item
 
 _OPENING = re.compile(rf"(?:![-\w$.\\]+{GAP}={GAP})?(?:distinct{GAP})?!(\w*){GAP}[({{]", re.ASCII).match
-_PIECE = re.compile(r'"[^"\r\n]*"?|;[^\r\n]*|[^\s"(){},;]+:?|[(){},]')
+_PIECE = re.compile(r'"[^"\r\n]*"?|;[^\r\n]*|[^\s"(){},;:]+:?|[(){},]')
 
 
 class Node(NamedTuple):
@@ -46,7 +46,8 @@ def _parse(text: str) -> Node:
         elif label:
             fields[label] += piece
         else:
-            label, _, fields[label] = piece.partition(":")
+            label = piece.removesuffix(":")
+            fields[label] = ""
     return Node(opening[1], fields)
 
 
@@ -61,6 +62,12 @@ def read_node(module: Module, written: str) -> Node:
     """The node that `!12`, or a node written in place, stands for. NO_NODE where there is none."""
     item = module.find("!", written[1:]) if written.startswith("!") else None
     return node_of(item) if item else _parse(written)
+
+
+def named_nodes(module: Module, item: Item) -> list[Item]:
+    """The other nodes that a node names, in order and once each."""
+    named = dict.fromkeys(module.find("!", piece[1:]) for piece in _PIECE.findall(item.text) if piece[0] == "!")
+    return [other for other in named if other and other is not item]
 
 
 def follow(module: Module, node: Node, field: str) -> Node:

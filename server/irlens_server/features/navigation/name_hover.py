@@ -1,21 +1,22 @@
 """Hover for values, blocks, globals, types, attribute groups, comdats, metadata, strings and field addresses."""
 
-import re
 
 from irlens.limits import InputError
 from irlens.program.cfg import predecessors, successors
 from irlens.program.debuginfo import described_variables, variable_name
 from irlens.program.demangling import brief_name
+from irlens.program.field_names import field_names
 from irlens.program.layout import layout_of
 from irlens.program.members import has_size, selected_member
-from irlens.program.names import WORD, Name, definition_in, name_at, word_at
+from irlens.program.metadata import named_nodes
+from irlens.program.names import Name, definition_in, name_at, word_at
 from irlens.program.regions import holds, statement_at
 from irlens.syntax.code import Span, Statement
 from irlens.syntax.lexer import spell, unescape
 from irlens.syntax.module import Module, Place
 from irlens.syntax.outline import Item
 from irlens.syntax.shapes import Value
-from irlens.syntax.types import UNKNOWN, Type
+from irlens.syntax.types import UNKNOWN, Type, named
 from irlens_server import markdown
 from irlens_server.features.navigation.excerpts import clipped, counted, excerpt, first_of
 from irlens_server.positions import Positions
@@ -26,7 +27,6 @@ _MOST_BLOCKS = 12
 _MOST_NODES = 6
 _WIDE = 600
 _ESCAPES = {"\n": "\\n", "\t": "\\t", "\r": "\\r", "\0": "\\0", "\\": "\\\\", '"': '\\"'}
-_IS_NODE = re.compile(r"!\d+").fullmatch
 
 
 def _local(name: str) -> str:
@@ -46,7 +46,9 @@ def _member(module: Module, source: Type, operands: tuple[Value, ...]) -> str:
     if member is None:
         return ""
     path, type = (markdown.code(clipped(text, 120)) for text in (member.path, member.type.text))
-    return f"Selects {path}: {type} at {member.distance} bytes"
+    field = field_names(module, member.owner).get(member.field_offset)
+    called = f" (field {markdown.code(field)})" if field else ""
+    return f"Selects {path}{called}: {type} at {member.distance} bytes"
 
 
 def _value_type(module: Module, item: Item, name: str) -> Type:
@@ -127,9 +129,9 @@ def _type(module: Module, item: Item) -> list[str]:
     size = _size(module, body)
     if not size or body.kind != "struct" or not body.elements:
         return [markdown.block(excerpt(item)), size]
-    layout = layout_of(module)
+    layout, names = layout_of(module), field_names(module, named(item.name))
     rows = [
-        f"{index:>5}  {offset:>6}  {layout.size(field):>4}  {clipped(field.text, 80)}"
+        f"{index:>5}  {offset:>6}  {layout.size(field):>4}  {clipped(field.text, 80)}  {names.get(offset, '')}".rstrip()
         for index, (field, offset) in enumerate(zip(body.elements, layout.measure(body).offsets))
     ]
     padding = layout.size(body) - sum(map(layout.size, body.elements))
@@ -143,10 +145,10 @@ def _type(module: Module, item: Item) -> list[str]:
 
 def _metadata(module: Module, item: Item) -> list[str]:
     """A node, and under it the nodes that it names."""
-    text = excerpt(item, width=_WIDE)
-    named = dict.fromkeys(module.find("!", word[1:]) for word in WORD.findall(text) if _IS_NODE(word))
-    children = [excerpt(child, width=160) for child in named if child and child is not item]
-    return [markdown.block("\n".join([text, *first_of(children, _MOST_NODES)]))]
+    children = named_nodes(module, item)
+    lines = [excerpt(item, width=_WIDE), *(excerpt(child, width=160) for child in children[:_MOST_NODES])]
+    hidden = len(children) - _MOST_NODES
+    return [markdown.block("\n".join(lines + [f"… {hidden} more"] * (hidden > 0)))]
 
 
 def _about_name(positions: Positions, module: Module, name: Name) -> list[str]:

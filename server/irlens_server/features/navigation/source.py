@@ -5,6 +5,7 @@ from pathlib import Path, PureWindowsPath
 from lsprotocol import types as lsp
 
 from irlens.program.debuginfo import SourceLocation, debug_node, inlining_chain
+from irlens.program.demangling import abridged
 from irlens.program.metadata import node_of
 from irlens.program.names import word_at
 from irlens.program.regions import statement_at
@@ -67,7 +68,7 @@ def _frame(location: SourceLocation, path: Path | None) -> str:
     where = markdown.plain(file_and_line(location) + (f":{location.column}" if location.column else ""))
     if path:
         where = f"[{where}]({path.as_uri()}#L{max(location.line, 1)})"
-    return where + (f" in {markdown.code(clipped(location.function, 80))}" if location.function else "")
+    return where + (f" in {markdown.code(clipped(abridged(location.function, 40), 80))}" if location.function else "")
 
 
 def register(server: Server) -> None:
