@@ -1,7 +1,8 @@
 """Renames a function's values and blocks, and keeps the numbered ones consecutive."""
 
 import re
-from collections.abc import Container, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from irlens.syntax.code import Code, Mention
@@ -44,16 +45,28 @@ def owners(code: Code) -> dict[str, Local]:
     return {local.name: local for local in reversed(ordered)}
 
 
-def renumbering(code: Code, leaving: Container[str] = ()) -> dict[str, str]:
+def repeated_names(code: Code) -> set[str]:
+    """The names that are spelled out in more than one definition."""
+    counts = Counter(local.name for local in locals_of(code) if not local.implicit)
+    return {name for name, count in counts.items() if count > 1}
+
+
+def undefined_names(code: Code) -> set[str]:
+    used = {name for role, name in code.roles_and_names() if role in ("local", "label")}
+    return used.difference(code.parameters, code.definitions, code.block_named)
+
+
+def renumbering(code: Code, leaving: Collection[str] = ()) -> dict[str, str]:
     """The new number of each value and block that is out of sequence, once those `leaving` have names.
 
     An implicit name follows from the text as it is now. So before adding or removing a numbered parameter,
     give an unlabelled entry block that a phi mentions its label.
     """
-    numbered = [local for local in locals_of(code) if is_numbered(local.name) and local.name not in leaving]
-    if all(local.name == str(number) for number, local in enumerate(numbered)):
+    numbered = [local for local in locals_of(code) if is_numbered(local.name)]
+    if not leaving and all(local.name == str(number) for number, local in enumerate(numbered)):
         return {}
     owner = owners(code)
+    numbered = [local for local in numbered if local.name not in leaving or owner[local.name] != local]
     return {
         local.name: str(number)
         for number, local in enumerate(numbered)

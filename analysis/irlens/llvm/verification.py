@@ -1,13 +1,15 @@
 """Has LLVM parse and verify modules, and places what it says in their text."""
 
+import re
 from collections.abc import Sequence
 from concurrent.futures import Future
 from threading import Thread
 from typing import Any, NamedTuple
 
 from irlens.llvm.process import Worker, WorkerDied
-from irlens.program.files import encode
 from irlens.syntax.module import Module, Place
+
+_TOKEN = re.compile(r'[%@!$c]?"[^"]*"?|[%@!#^+]?[-\w$.]+|\S').match
 
 
 class Problem(NamedTuple):
@@ -20,28 +22,22 @@ class Problem(NamedTuple):
 
 def _token_at(module: Module, line: int, byte: int) -> Place:
     text = module.line_text(line)
-    as_sent = _for_llvm(text).decode(errors="replace").encode()
-    column = min(len(as_sent[:byte].decode(errors="ignore")), len(text))
+    column = len(_for_llvm(text)[:byte].decode(errors="ignore"))
     start = module.line_start(line) + column
-    place = Place.at(module, start, start)
-    mention = place.item.code.mention_at(place.start)
-    if mention and mention.start == place.start:
-        return place._replace(end=mention.end)
-    word = text[column:].replace(",", " ").split(maxsplit=1)
-    return place._replace(end=place.start + len(word[0] if word else ""))
+    token = _TOKEN(text, column)
+    return Place.at(module, start, start + (len(token[0]) if token else 0))
 
 
 def _place(module: Module, said: dict[str, Any]) -> Place:
     if "line" in said:
         return _token_at(module, said["line"] - 1, said["byte"] - 1)
-    item = module.find("@", said.get("symbol", ""))
-    if item is None:
-        return Place(module, module.items[0], 0, 0)
-    # LLVM turns calls of the debug intrinsics into records, which it does not count.
-    counted = [one for one in item.code.instructions if not one.callee.startswith("llvm.dbg.")]
-    if said.get("instruction", len(counted)) < len(counted):
-        return Place.of(module, item, counted[said["instruction"]])
-    return Place.of_name(module, item)
+    if "start" in said:
+        return Place.at(module, *[_offset(module, *said[end]) for end in ("start", "end")])
+    return Place(module, module.items[0], 0, 0)
+
+
+def _offset(module: Module, line: int, column: int) -> int:
+    return module.line_start(line) + column
 
 
 def _for_llvm(text: str) -> bytes:
@@ -49,7 +45,8 @@ def _for_llvm(text: str) -> bytes:
     text = " " + text[1:] if text.startswith("\ufeff") else text
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return encode(text.replace("\0", " "))
+    # llvmlite takes only UTF-8. Any other byte becomes one `?`, so that a string keeps its length.
+    return text.replace("\0", " ").encode(errors="replace")
 
 
 def verify(module: Module, worker: Worker) -> list[Problem]:

@@ -18,23 +18,44 @@ def _parse(text: str) -> binding.ModuleRef:
     return binding.parse_assembly(text, binding.create_context())
 
 
-def verify(data: bytes) -> list[dict[str, object]]:
+def _report(module: binding.ModuleRef) -> str:
     try:
-        module = _parse(data.decode(errors="replace"))
+        module.verify()
+    except RuntimeError as error:
+        return str(error)
+    return ""
+
+
+def _report_on_text(text: str) -> str:
+    try:
+        return _report(_parse(text))
+    except RuntimeError:
+        return ""
+
+
+def verify(data: bytes) -> list[dict[str, object]]:
+    text = data.decode()
+    try:
+        module = _parse(text)
     except RuntimeError as error:
         if found := _POSITION.search(str(error)):
             return [{"stage": "parse", "line": int(found[1]), "byte": int(found[2]), "message": found[3]}]
         return [{"stage": "parse", "message": str(error)}]
-    try:
-        module.verify()
-    except RuntimeError as error:
+    if report := _report(module):
         from irlens.llvm.tracing import trace
 
-        return trace(module, str(error))
+        return trace(text, str(module), report, _report_on_text)
     return []
 
 
-OPERATIONS: dict[str, Callable[[bytes], object]] = {"verify": verify}
+def disassemble(data: bytes) -> dict[str, str]:
+    try:
+        return {"text": str(binding.parse_bitcode(data, binding.create_context()))}
+    except RuntimeError as error:
+        return {"error": str(error).strip().splitlines()[-1]}
+
+
+OPERATIONS: dict[str, Callable[[bytes], object]] = {"verify": verify, "disassemble": disassemble}
 
 
 def main() -> None:

@@ -209,13 +209,16 @@ class Code:
         start, end = self.span(statement, part, typed)
         return self.text[start:end]
 
+    def roles_and_names(self) -> Iterator[tuple[str, str]]:
+        """What fills each hole. Much cheaper than `mentions`, which also finds the spans and the labels."""
+        return zip([role for chunk in self._chunks for role in chunk.roles], self._names)
+
     @lazy
     def mentions(self) -> list[Mention]:
         """Every name, string and comment, in order."""
-        roles = [role for chunk in self._chunks for role in chunk.roles]
         found = [
             Mention(role, name, *span)
-            for role, name, span in zip(roles, self._names, self._holes[0])
+            for (role, name), span in zip(self.roles_and_names(), self._holes[0])
             if role != "label-definition" and (name or role != "metadata")
         ]
         for block in self.blocks:
@@ -248,6 +251,11 @@ class Code:
     @lazy
     def errors(self) -> list[Statement]:
         return [statement for statement in self.statements() if statement.shape.error]
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every statement was understood, and a function's body is closed."""
+        return not self.errors and (self.header.opcode != "define" or self.closing is not None)
 
     @lazy
     def definitions(self) -> dict[str, Statement]:

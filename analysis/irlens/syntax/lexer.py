@@ -11,7 +11,7 @@ GAP = r"(?:\s|;[^\r\n]*+)*+"
 HOLE = re.compile(r'([%@!";])((?<=[%@])(?:[-\w$.]+|"[^"\r\n]*"?|)|(?<=!)\d*|(?<=")[^"\r\n]*"?|[^\r\n]*)', re.ASCII)
 SIGILS = '%@!";'
 TOKEN = re.compile(
-    r"![-A-Za-z$._\\][-\w$.\\]*|[-\w$.]+:|[-+]?\d+\.\d*(?:[eE][-+]?\d+)?|#?[-\w$.]+|[^\s\ufeff]", re.ASCII
+    r"![-A-Za-z$._\\][-\w$.\\]*|[-\w$.]+:|[-+]?\d+\.\d*(?:[eE][-+]?\d+)?|[#+]?[-\w$.]+|[^\s\ufeff]", re.ASCII
 )
 LINE_BREAK = re.compile(r"\r\n?|\n")
 

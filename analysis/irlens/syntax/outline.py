@@ -23,7 +23,7 @@ _ANYWHERE = re.compile(rf'(?P<start>{_START})|[%@!$]?"[^"\r\n]*"?|;[^\r\n]*|[%@!
 _STARTS = re.compile(_START, re.ASCII).match
 _ENDS_BODY = re.compile(rf"[ \t]*+(?:ret|br|unreachable|resume|to label|\])[^=\n]*+\n\}}{GAP}\Z").match
 _HEAD = re.compile(
-    rf'(?P<function>de(?:fine|clare))\b(?:(?:[^@";=:]++|"[^"\r\n]*"|;[^\r\n]*+)*+@(?P<called>{NAME}))?'
+    rf'(?P<function>de(?:fine|clare))\b(?:(?:[^@";=:]++|"[^"\r\n]*"=?|;[^\r\n]*+)*+@(?P<called>{NAME}))?'
     rf"|(?P<sigil>[@%$!^]|attributes{GAP}#)(?P<name>{NAME}|[-\w$.\\]+)|target{GAP}(?P<target>\w+)|\w+",
     re.ASCII,
 ).match

@@ -8,9 +8,9 @@ from irlens.syntax.keywords import CONSTANT_EXPRESSIONS, CONVENTION_PREFIXES, VA
 from irlens.syntax.shapes import Value
 from irlens.syntax.types import ABI_ATTRIBUTES, Parameter, Type
 
-_INTEGER_TYPE = re.compile(r"i\d{1,8}", re.ASCII).fullmatch
+_INTEGER_TYPE = re.compile(r"[ib]\d{1,8}", re.ASCII).fullmatch
 _INTEGER = re.compile(r"-?\d{1,4000}", re.ASCII).fullmatch
-_OTHER_NUMBER = re.compile(r"[-+]?\d|[us]0x", re.ASCII).match
+_OTHER_NUMBER = re.compile(r"[-+]?\d|[usf]0x|[-+](?:inf|[qs]?nan)", re.ASCII).match
 _SIMPLE_TYPES = {
     type.text: type
     for type in (
@@ -101,7 +101,9 @@ class ValueParser(Cursor):
             self.expect(")")
             return types.make_type("other", f"target({', '.join(listed)})")
         if _INTEGER_TYPE(self.word):
-            return types.integer(int(self.take()[1:]))
+            # The byte types of LLVM 23, such as `b8`, are laid out as integers are.
+            letter, bits = self.word[0], int(self.take()[1:])
+            return types.make_type("int", f"{letter}{bits}", bits)
         raise Unexpected("expected a type")
 
     def _fields(self) -> tuple[Type, ...]:
@@ -154,17 +156,15 @@ class ValueParser(Cursor):
                 word, named = self.attribute()
                 attributes.append(word)
                 pointee = named or pointee
-        if name_optional and self.word in (",", ")"):
-            value = Value("unnamed", type, self.behind)
-        else:
-            value = self.value(type)
+        unnamed = name_optional and self.word in (",", ")")
+        value = Value("unnamed", type, self.behind) if unnamed else self.value(type)
         value.start, value.type_end = start, type_end
         if attributes:
             value.attributes, value.pointee = tuple(attributes), pointee
         return value
 
     def _at_value_word(self) -> bool:
-        return self.word in VALUE_WORDS or self.word.startswith(("u0x", "s0x")) or self.at_statement()
+        return self.word in VALUE_WORDS or self.word.startswith(("u0x", "s0x", "f0x")) or self.at_statement()
 
     def value(self, type: Type) -> Value:
         word = self.word
@@ -183,6 +183,8 @@ class ValueParser(Cursor):
             value.kind, value.word = "int", self.take()
         elif _OTHER_NUMBER(word) and word[-1] != ":":
             value.kind, value.word = "float", self.take()
+            if word.endswith("nan") and self.word == "(":
+                self.skip_group()
         else:
             self.descend()
             self._compound_value(value)
