@@ -27,6 +27,10 @@ class Local(NamedTuple):
     position: int
     implicit: bool
 
+    @property
+    def is_entry(self) -> bool:
+        return self.kind == "block" and self.position == 0
+
 
 def locals_of(code: Code) -> Iterator[Local]:
     """Everything that a function defines, in the order in which LLVM numbers it."""
@@ -56,17 +60,24 @@ def undefined_names(code: Code) -> set[str]:
     return used.difference(code.parameters, code.definitions, code.block_named)
 
 
+def numbered_locals(code: Code) -> Iterator[Local]:
+    return (local for local in locals_of(code) if is_numbered(local.name))
+
+
+def is_consecutive(code: Code) -> bool:
+    return all(local.name == str(number) for number, local in enumerate(numbered_locals(code)))
+
+
 def renumbering(code: Code, leaving: Collection[str] = ()) -> dict[str, str]:
     """The new number of each value and block that is out of sequence, once those `leaving` have names.
 
     An implicit name follows from the text as it is now. So before adding or removing a numbered parameter,
     give an unlabelled entry block that a phi mentions its label.
     """
-    numbered = [local for local in locals_of(code) if is_numbered(local.name)]
-    if not leaving and all(local.name == str(number) for number, local in enumerate(numbered)):
+    if not leaving and is_consecutive(code):
         return {}
     owner = owners(code)
-    numbered = [local for local in numbered if local.name not in leaving or owner[local.name] != local]
+    numbered = [local for local in numbered_locals(code) if local.name not in leaving or owner[local.name] != local]
     return {
         local.name: str(number)
         for number, local in enumerate(numbered)
@@ -114,10 +125,10 @@ def _spell_out(code: Code, local: Local, name: str) -> Edit:
     if local.kind == "parameter":
         end = code.span(code.header, code.header.shape.operands[local.position]).end
         return Edit(end, end, f" %{name}")
-    start = code.span(code.instructions[local.position]).start
     if local.kind == "value":
+        start = code.span(code.instructions[local.position]).start
         return Edit(start, start, f"%{name} = ")
-    margin = start
+    margin = start = code.unlabelled_start(local.position)
     while code.text[margin - 1] in " \t":
         margin -= 1
     if code.text[margin - 1] == "\n":

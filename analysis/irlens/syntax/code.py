@@ -291,6 +291,13 @@ class Code:
             if block.label:
                 start, end = self.span(block.label)
                 return Span(start, end - 1)
-            start = self.span(self.instructions[block.first]).start
+            start = self.unlabelled_start(block.first)
             return Span(start, start)
         return None
+
+    def unlabelled_start(self, first: int) -> int:
+        """Where the block whose first instruction has this index begins: at that one's debug records."""
+        before = self.span(self.instructions[first - 1] if first else self.header).end
+        start = self.span(self.instructions[first]).start
+        index = bisect_left(self.records, before, key=lambda one: self.span(one).start)
+        return min([start, *[self.span(one).start for one in self.records[index : index + 1]]])

@@ -70,7 +70,8 @@ class Shape:
     # Whether it neither opens nor closes a block, and needs no implicit name.
     ordinary = False
 
-    # Skeleton offsets: the opcode (or `tail`), the result type, the parentheses, and the first `, !kind`.
+    # Skeleton offsets: the opcode (or `tail`), the result type, the parentheses (or a switch's `]`),
+    # and the first `, !kind`.
     start = opcode_at = type_at = open_at = close_at = metadata_at = end = error_at = 0
 
     def values(self) -> Iterator[Value]:

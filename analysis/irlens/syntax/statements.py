@@ -162,10 +162,8 @@ class StatementParser(ValueParser):
         shape.type = result([operand.type for operand in shape.operands])
 
     def _typed_first(self, shape: Shape) -> None:
-        flags = []
-        while self.word[:1].isalpha() and not self.at_type():
-            flags.append(self.take())
-        shape.flags, shape.type_at = tuple(flags), self.here
+        shape.flags = self.leading_words()
+        shape.type_at = self.here
         shape.source = self.type()
         if shape.opcode == "alloca":
             shape.type = types.PTR
@@ -230,6 +228,7 @@ class StatementParser(ValueParser):
                 cases.append(self.typed_value())
                 self.expect(",")
                 labels.append(self._label())
+            shape.close_at = self.behind - 1
             shape.operands += tuple(cases)
         shape.labels = tuple(labels)
 
@@ -237,12 +236,12 @@ class StatementParser(ValueParser):
         shape.flags += self.leading_words()
         shape.type_at = self.here
         stated = self.type()
+        shape.type = stated.elements[0] if stated.kind == "function" else stated
         shape.callee = self.value(types.PTR)
         variadic = self._parenthesised(shape, name_optional=False)
         fixed = len(shape.operands)
-        shape.type = stated
         if stated.kind == "function":
-            shape.type, fixed, variadic = stated.elements[0], len(stated.elements) - 1, bool(stated.count)
+            fixed, variadic = len(stated.elements) - 1, bool(stated.count)
         self._sign(shape, min(fixed, len(shape.operands)), variadic)
         flags, bundled = [*shape.flags], list[Value]()
         while not self.at_statement() and self.word not in (",", "[", "to"):

@@ -131,9 +131,13 @@ class Signature:
         return make_signature(self.result, kept, self.fixed - (at < self.fixed), self.variadic, self.convention)
 
     def __repr__(self) -> str:
+        return self.spelled("")
+
+    def spelled(self, name: str) -> str:
+        """As it stands after `declare`, given a name with its sigil."""
         listed = ", ".join([*map(str, self.parameters[: self.fixed]), *["..."] * self.variadic])
         before = [self.convention] * (self.convention != "ccc") + list(self.result.attributes)
-        return " ".join([*before, self.result.type.text, f"({listed})"])
+        return " ".join([*before, self.result.type.text, f"{name}({listed})"])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return make_signature, (self.result, self.parameters, self.fixed, self.variadic, self.convention)

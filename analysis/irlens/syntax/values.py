@@ -143,6 +143,8 @@ class ValueParser(Cursor):
         """The flags, linkage, convention and attributes that stand before a type."""
         words = []
         while (self.word[:1].isalpha() or self.word == '"') and not self.at_type():
+            if self.word[-1] == ":":
+                break
             words.append(self.attribute()[0])
         return tuple(words)
 
