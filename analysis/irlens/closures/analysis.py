@@ -1,0 +1,108 @@
+"""All that irlens knows of one program's closures."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from irlens.closures import llgo
+from irlens.closures.calls import CallTable, Record
+from irlens.closures.entries import Entry, find_entries
+from irlens.closures.flow import Flow, Site
+from irlens.closures.index import Checkpoint, Index, carry_on, index_of
+from irlens.program.program import Program, Symbol
+from irlens.syntax.code import Statement
+from irlens.syntax.module import Place
+
+
+class ModuleAbi(NamedTuple):
+    """`abi` is stub, stubless, mixed or none. `transport` is '' where the module shows none."""
+
+    abi: str
+    transport: str
+
+
+class Analysis:
+    """Flow, entries and calls hold no positions, so they are taken over from `earlier` if no summary changed."""
+
+    def __init__(self, program: Program, earlier: "Analysis | None" = None, checkpoint: Checkpoint = carry_on) -> None:
+        self.program = program
+        self.indexes: list[Index] = [index_of(module, checkpoint) for module in program.modules]
+        self.flow: Flow
+        self.entries: dict[Symbol, Entry]
+        self.calls: CallTable
+        if earlier and earlier.still_holds_for(program, self.indexes):
+            self.flow, self.entries, self.calls = earlier.flow, earlier.entries, earlier.calls
+        else:
+            self.flow = Flow(program, self.indexes, checkpoint)
+            self.entries = find_entries(self.flow)
+            self.calls = CallTable(self.flow, self.entries)
+
+    def still_holds_for(self, program: Program, indexes: list[Index]) -> bool:
+        ours = self.program
+        if ours.closed != program.closed or [m.path for m in ours.modules] != [m.path for m in program.modules]:
+            return False
+        for old, new, before, after in zip(ours.modules, program.modules, self.indexes, indexes):
+            if before.layout is not after.layout or before.is_llgo != after.is_llgo or len(old.items) != len(new.items):
+                return False
+            for was, now in zip(old.items, new.items) if old is not new else ():
+                if was is now or (was.kind == now.kind and was.kind not in ("define", "declare", "global")):
+                    continue
+                # Method tables are read from a global's text, so any change to one counts.
+                same = now.is_function and (was.kind, was.name, was.linkage) == (now.kind, now.name, now.linkage)
+                if not same or before.functions[was.name].facts != after.functions[now.name].facts:
+                    return False
+        return True
+
+    def entry(self, module: int, name: str) -> Entry | None:
+        return self.entries.get(self.program.resolve(module, name))
+
+    def records_in(self, function: Symbol) -> list[Record]:
+        return self.calls.by_function.get(function, [])
+
+    def statement(self, site: Site) -> Statement:
+        """The instruction that a node came from, or else the header."""
+        item = self.program.item(site.function)
+        assert item
+        summary = self.indexes[site.function.module].functions.get(site.function.name)
+        index = summary.origins[site.node] if summary else -1
+        return item.code.instructions[index] if index >= 0 else item.code.header
+
+    def place(self, site: Site) -> Place:
+        name, statement = self.program.place(site.function), self.statement(site)
+        return Place.of(name.module, name.item, statement) if statement.index >= 0 else name
+
+    def stubless_marks(self, module: int) -> Iterator[tuple[str, Site]]:
+        """The transport of each entry and call in a module that is plainly stubless."""
+        for name, summary in self.indexes[module].functions.items():
+            if summary.facts.signature.hidden:
+                yield summary.facts.signature.hidden, Site(Symbol(module, name), 0)
+        for record in self.calls.records:
+            if record.function.module == module and record.transport not in ("", "stub"):
+                yield record.transport, record.site
+
+    def stub_marks(self, module: int) -> Iterator[Site]:
+        """Each call and stub in a module that is plainly of the stub ABI."""
+        for record in self.calls.records:
+            if record.function.module == module and record.transport == "stub":
+                yield record.site
+        for name in self.indexes[module].functions:
+            if llgo.is_stub(name):
+                yield Site(Symbol(module, name), 0)
+
+    def abi(self, module: int) -> ModuleAbi:
+        transports = sorted({transport for transport, _ in self.stubless_marks(module)})
+        if next(self.stub_marks(module), None):
+            return ModuleAbi("mixed" if transports else "stub", transports[0] if transports else "")
+        if transports:
+            return ModuleAbi("stubless" if len(transports) == 1 else "mixed", transports[0])
+        # With no stub and no dynamic call, only the funcvals that it makes can tell.
+        kinds = {
+            entry.takes_env
+            for entry in self.entries.values()
+            if any(pairing.site.function.module == module for pairing in entry.pairings)
+        }
+        usual = self.program.target.transport
+        if not kinds or not self.indexes[module].is_llgo:
+            return ModuleAbi("none", "")
+        if False in kinds or usual == "explicit":
+            return ModuleAbi("stubless", "explicit" if True in kinds else usual)
+        return ModuleAbi("stub", "")

@@ -1,0 +1,182 @@
+"""One record for each indirect call: what kind it is, and where it can go."""
+
+from typing import Any, NamedTuple
+
+from irlens.closures import llgo
+from irlens.closures.entries import Entry
+from irlens.closures.flow import Flow, Site
+from irlens.closures.solver import LOST
+from irlens.closures.summary import Call, Facts
+from irlens.lazy import lazy
+from irlens.program.abi import essence
+from irlens.program.program import Symbol
+from irlens.syntax.types import Signature
+
+
+class Record(NamedTuple):
+    """`kind` is funcval, interface or pointer. A funcval's `transport` is nest, swiftself, explicit or stub.
+
+    `found` holds the targets that flow brings here, and `misfits` those of them whose type is not the call's.
+    `unseen` is 'open' if other modules can supply more, 'lost' if flow was lost on the way, or else ''.
+    `doubt` says why the kind is not proven.
+    """
+
+    function: Symbol
+    call: Call
+    kind: str
+    transport: str
+    found: tuple[Symbol, ...]
+    misfits: tuple[Symbol, ...]
+    unseen: str
+    doubt: str
+
+    @property
+    def site(self) -> Site:
+        return Site(self.function, self.call.site)
+
+    @property
+    def semantic(self) -> Signature:
+        return self.call.signature.without_env() if self.kind == "funcval" else self.call.signature
+
+    @property
+    def fitting(self) -> list[Symbol]:
+        return [target for target in self.found if target not in self.misfits]
+
+    @property
+    def targets(self) -> list[Symbol]:
+        """A misfit beside a fitting target comes of merged flow, unless a check shows otherwise."""
+        return self.fitting or list(self.found)
+
+    @property
+    def complete(self) -> bool:
+        return bool(self.found) and not self.unseen and len(self.targets) == len(self.found)
+
+
+def _stores_a_method(facts: Facts, record: int, offset: int) -> bool:
+    markers = {node for node, kind, _ in facts.objects if kind == "method"}
+    methods = {node for node, source, _, _ in facts.copies if source in markers}
+    stored = {value for value, *where in facts.stores if where == [record, offset, 0]}
+    return bool(stored) and stored <= methods
+
+
+class CallTable:
+    def __init__(self, flow: Flow, entries: dict[Symbol, Entry]) -> None:
+        self.flow, self.entries = flow, entries
+        # For what is derived from flow, and outlives an edit that changes no summary.
+        self.memo: dict[object, Any] = {}
+        self._front_end_output = [
+            any(one.facts.unfolded for one in index.functions.values())
+            and not any(one.facts.optimised for one in index.functions.values())
+            for index in flow.indexes
+        ]
+        self.by_function: dict[Symbol, list[Record]] = {}
+        for symbol, (_, facts) in flow.instances.items():
+            calls = [call for call in facts.calls if not call.callee and call.form not in ("go", "plain-edge")]
+            if calls:
+                calls.sort(key=lambda call: flow.indexes[symbol.module].functions[symbol.name].origins[call.site])
+                self.by_function[symbol] = [self._record(symbol, call) for call in calls]
+        self.records = [record for records in self.by_function.values() for record in records]
+
+    def is_optimised(self, module: int) -> bool:
+        return any(one.facts.optimised for one in self.flow.indexes[module].functions.values())
+
+    def _record(self, function: Symbol, call: Call) -> Record:
+        flow, facts = self.flow, self.flow.instances[function].facts
+        held = flow.held_at(Site(function, call.code))
+        found = tuple(sorted({one.object.key for one in held if one.object.kind == "function"}))
+        edges = [call, *(other for other in facts.calls if other.site == call.plain_edge)]
+        misfits = tuple([one for one in found if not any(flow.fits(edge, function.module, one) for edge in edges)])
+        strange = [
+            one.object
+            for one in held
+            if one.object.kind not in ("function", "method", "unset") or one.offset or one.stride
+        ]
+        unseen = (
+            "lost" if any(one.key == LOST or one.kind != "unseen" for one in strange) else "open" if strange else ""
+        )
+        record = Record(function, call, "pointer", "", found, misfits, unseen, "")
+        kind, doubt = self._classify(record, is_method=any(one.object.kind == "method" for one in held))
+        transport = call.signature.hidden or ("explicit" if call.form == "explicit" else "stub")
+        return record._replace(kind=kind, transport=transport if kind == "funcval" else "", doubt=doubt)
+
+    def _classify(self, record: Record, is_method: bool) -> tuple[str, str]:
+        form, module = record.call.form, record.function.module
+        if form in ("hidden", "explicit"):
+            return "funcval", ""
+        if form == "interface":
+            return "interface", ""
+        if not record.call.signature.could_take_env:
+            return "pointer", ""
+        bearing = [self.entries[target].takes_env for target in record.fitting]
+        if is_method:
+            return "interface", "" if self._pops_a_method(record) else "it may call an interface method or a funcval"
+        trusted = self._front_end_output[module] or not self.is_optimised(module)
+        if form == "paired" and (trusted or any(bearing)):
+            return "funcval", ""
+        if not self.flow.indexes[module].is_llgo:
+            return "pointer", ""
+        if any(bearing):
+            return "funcval", "" if all(bearing) else "it may call a plain function or a funcval"
+        if bearing and (trusted or not record.unseen):
+            return "pointer", ""
+        if form == "siblings" or not trusted or (form == "adjacent" and not self._front_end_output[module]):
+            return "pointer", "nothing shows whether its first argument is an env"
+        return "pointer", ""
+
+    def _pops_a_method(self, record: Record) -> bool:
+        """Whether the code is read from defer or go records that were all given an interface's method."""
+        flow = self.flow
+        places = [
+            (place.object, place.offset + offset)
+            for node, address, offset, _ in flow.instances[record.function].facts.loads
+            if node == record.call.code
+            for place in flow.held_at(Site(record.function, address))
+        ]
+        return bool(places) and all(
+            holder.kind == "heap"
+            and _stores_a_method(flow.instances[holder.key.function].facts, holder.key.node, offset)
+            for holder, offset in places
+        )
+
+    @lazy
+    def _address_taken(self) -> dict[object, list[Entry]]:
+        """By the essence of their signatures."""
+        flow, taken = self.flow, set()
+        for number, index in enumerate(flow.indexes):
+            names = {name for one in index.functions.values() for _, name in one.facts.addresses}
+            names.update(name for contents in index.globals.values() for _, name, _ in contents.pointers)
+            taken.update(flow.program.resolve(number, name) for name in names)
+        grouped: dict[object, list[Entry]] = {}
+        for symbol in sorted(taken & self.entries.keys()):
+            entry = self.entries[symbol]
+            grouped.setdefault(essence(entry.physical, flow.indexes[symbol.module].layout), []).append(entry)
+        return grouped
+
+    @lazy
+    def _has_main(self) -> bool:
+        return any(symbol.name in ("main", "main.main") for symbol in self.flow.instances)
+
+    def guesses(self, record: Record) -> list[Symbol]:
+        """Where flow does not tell, the address-taken functions of a fitting type."""
+        if record.fitting and (not record.unseen or (record.unseen == "open" and self._has_main)):
+            return []
+        layout = self.flow.indexes[record.function.module].layout
+        candidates = self._address_taken.get(essence(record.call.signature, layout), [])
+        if record.transport in ("stub", "explicit"):
+            candidates = [entry for entry in candidates if entry.takes_env]
+        elif record.kind == "interface" or self.flow.indexes[record.function.module].is_llgo:
+            candidates = [
+                entry for entry in candidates if not entry.takes_env or entry.physical.hidden == record.transport != ""
+            ]
+        if record.transport == "explicit":
+            candidates += [
+                one for one in self._address_taken.get(essence(record.semantic, layout), []) if not one.takes_env
+            ]
+        return [entry.symbol for entry in candidates if entry.symbol not in record.found]
+
+    def through_stubs(self, target: Symbol) -> list[Symbol]:
+        """The functions that run when a target is called: itself, or what a stub calls."""
+        if real := self.flow.forwarded(target):
+            return [real]
+        inner = self.by_function.get(target, []) if llgo.is_raw_stub(target.name) else []
+        return [one for record in inner for one in record.targets] or [target]

@@ -1,0 +1,225 @@
+"""Follows addresses through the instructions of one function that are not calls."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from math import gcd
+from typing import Any
+
+from irlens.closures import llgo
+from irlens.closures.initialisers import is_pair_constant, placed_parts, symbol_in
+from irlens.closures.recorder import DATA, NULL, UNSET, Recorder, Words, moved
+from irlens.closures.summary import METHOD_SLOTS
+from irlens.program.layout import Layout, Word
+from irlens.syntax.code import Code, Statement
+from irlens.syntax.keywords import BINARY, CASTS
+from irlens.syntax.shapes import Shape, Value
+from irlens.syntax.types import Type
+
+# How to read one shape: a method, and what it needs to know of the layout. It is worked out once.
+Plan = tuple[Callable[[Any, Statement, Any], None] | None, Any]
+
+_FILLERS = {"null": NULL, "zero": NULL, "undef": UNSET}
+_BYTE = (Word(0, 0, False),)
+
+
+class Evaluator(Recorder):
+    """Gives each local value one Term for each of its words."""
+
+    def __init__(self, code: Code, layout: Layout) -> None:
+        super().__init__(layout.word)
+        self.code, self.layout = code, layout
+        self.values: dict[str, Words] = {}
+        self.results = tuple([self.fresh() for _ in layout.words(code.header.shape.type)])
+        self.unfolded = False
+        # Set from taking an interface's receiver until its method is loaded.
+        self.awaits_method = False
+        self._phis: list[Statement] = []
+
+    def words(self, statement: Statement, value: Value) -> Words:
+        if value.kind == "local":
+            return self.values.get(statement.names[value.hole]) or (DATA,) * len(self.layout.words(value.type))
+        if value.kind == "global":
+            return (self.address(statement.names[value.hole]),)
+        words = self.layout.words(value.type)
+        if value.kind not in ("aggregate", "expression") or llgo.is_string(value.type):
+            return (_FILLERS.get(value.kind, DATA),) * len(words)
+        found = [DATA] * len(words)
+        for offset, part in placed_parts(value, self.layout):
+            if part.kind == "aggregate":
+                self._constant_pair(statement, part, found, words, offset)
+            elif words and (symbol := symbol_in(part, self.layout)):
+                at = _word_at(words, offset)
+                term = moved(self.address(statement.names[symbol[0]]), symbol[1])
+                found[at] = self.merge(found[at], term) if words[at].stride else term
+            elif words and part.word == "inttoptr":
+                found[_word_at(words, offset)] = self.unknown()
+        return tuple(found)
+
+    def _constant_pair(self, at: Statement, pair: Value, found: Any, words: tuple[Word, ...], offset: int) -> None:
+        """Notes a null or unset half, and the pair itself unless it is yet to be completed."""
+        for index, half in enumerate(pair.parts if self.layout.is_pair(pair.type) else ()):
+            if half.kind in _FILLERS and not words[position := _word_at(words, offset + index * self.word)].stride:
+                found[position] = _FILLERS[half.kind]
+        if is_pair_constant(pair, self.layout) and not (at.opcode == "insertvalue" and pair is at.shape.operands[0]):
+            self.pair(self.words(at, pair.parts[0])[0], self.words(at, pair.parts[1])[0])
+
+    def leaving(self, statement: Statement, value: Value) -> Words:
+        """A value that is stored, passed or returned. Half of a pair that was never set is marked as such."""
+        words = self.words(statement, value)
+        if len(words) == 2 and UNSET in words and words != (UNSET, UNSET) and self.layout.is_pair(value.type):
+            return tuple([self.new_object("unset") if word == UNSET else word for word in words])
+        return words
+
+    def plan(self, shape: Shape) -> Plan:
+        layout, opcode, operands = self.layout, shape.opcode, shape.operands
+        if opcode == "getelementptr":
+            return Evaluator._displace, layout.displacement(shape.source, operands[1:])
+        if opcode == "alloca":
+            count = operands[0].number if operands else 1
+            return Evaluator._allocate, None if count is None else count * layout.size(shape.source)
+        if opcode in ("load", "store"):
+            type = shape.type if opcode == "load" else operands[0].type
+            # Hand-written copy loops move addresses a byte at a time. A Go string never leads to code.
+            words = _BYTE if type.text == "i8" else () if llgo.is_string(type) else layout.words(type)
+            return Evaluator._store if opcode == "store" else Evaluator._load if words else None, words
+        if opcode in ("ret", "resume", "unknown"):
+            return (Evaluator._return if opcode == "ret" else Evaluator._opaque) if operands else None, 0
+        count = len(layout.words(layout.type_of(shape)))
+        if opcode in ("extractvalue", "insertvalue") and count:
+            method = Evaluator._extract if opcode == "extractvalue" else Evaluator._insert
+            return method, _member_words(layout, operands[0].type, shape.indices)
+        return _OTHERS.get(opcode, Evaluator._opaque) if count else None, count
+
+    def _displace(self, one: Statement, step: tuple[int, int]) -> None:
+        bases = self.words(one, one.shape.operands[0])
+        if step == (0, 0):
+            self.unfolded = True
+            self.values[one.result] = bases
+        elif one.shape.type.kind == "vector":
+            self._compute(one, len(self.layout.words(one.shape.type)))
+        elif bases:
+            self.values[one.result] = (moved(bases[0], *step) if bases[0][0] else self.unknown(),)
+
+    def _allocate(self, one: Statement, size: int | None) -> None:
+        self.values[one.result] = (self.new_object("stack", size),)
+
+    def _load(self, one: Statement, words: tuple[Word, ...]) -> None:
+        address = (self.words(one, one.shape.operands[0]) or (DATA,))[0]
+        loaded = self.load_all(address, words)
+        if (
+            self.awaits_method
+            and address[0]
+            and len(words) == 1
+            and address[1] >= llgo.ITAB_FIRST_METHOD_WORD * self.word
+        ):
+            self.awaits_method = False
+            self.loads[-1] = (*self.loads[-1][:2], address[1] + METHOD_SLOTS, 0)
+            loaded = (self.merge(loaded[0], self.new_object("method")),)
+        self.values[one.result] = loaded
+
+    def _store(self, one: Statement, words: tuple[Word, ...]) -> None:
+        value, where = one.shape.operands[:2]
+        address, stored = (self.words(one, where) or (DATA,))[0], self.leaving(one, value)
+        self.store_all(address, stored, words)
+        if address[2]:
+            self.shared.add(address[0])
+        elif address[0]:
+            self.written.setdefault(address[0], {})[address[1]] = stored, value.type, one.index
+
+    def _extract(self, one: Statement, member: tuple[tuple[int, ...], bool]) -> None:
+        if whole := self.words(one, one.shape.operands[0]):
+            self.values[one.result] = tuple([whole[at] if at < len(whole) else DATA for at in member[0]])
+
+    def _insert(self, one: Statement, member: tuple[tuple[int, ...], bool]) -> None:
+        base, added = one.shape.operands
+        whole, (positions, collapsed) = list(self.words(one, base)), member
+        for at, term in zip(positions, self.leaving(one, added)):
+            if at < len(whole):
+                whole[at] = self.merge(whole[at], term) if collapsed else term
+        self.values[one.result] = tuple(whole)
+        complete = len(whole) == 2 and UNSET not in whole
+        if complete and self.layout.is_pair(base.type) and not llgo.is_interface(base.type):
+            self.pair(*whole)
+
+    def _phi(self, one: Statement, count: int) -> None:
+        self.values[one.result] = tuple([(self.fresh(), 0, 0) for _ in range(count)])
+        self._phis.append(one)
+
+    def close_phis(self) -> None:
+        for phi in self._phis:
+            self.at, own = phi.index, self.values[phi.result]
+            for position, incoming in enumerate(zip(*[self.leaving(phi, value) for value in phi.shape.operands])):
+                node = own[min(position, len(own) - 1)][0]
+                # A pointer that steps on from itself walks an array.
+                step = gcd(*[gcd(term[1], term[2]) for term in incoming if term[0] == node])
+                for term in incoming:
+                    if term[0] != node:
+                        self.copy(node, moved(term, 0, step))
+
+    def _select(self, one: Statement, count: int) -> None:
+        choices = [self.leaving(one, value) for value in one.shape.operands[1:]]
+        self.values[one.result] = tuple([self.merge(*terms) for terms in zip(*choices)])
+
+    def _cast(self, one: Statement, count: int) -> None:
+        words = self.words(one, one.shape.operands[0])
+        if one.opcode == "inttoptr" and (not words or not words[0][0] or words[0][2] == 1):
+            words = (self.merge(*words, self.unknown()),)
+        self.values[one.result] = (*words, *[DATA] * count)[:count]
+
+    def _compute(self, one: Statement, count: int) -> None:
+        operands = one.shape.operands
+        terms = [term for value in operands for term in self.words(one, value) if term[0]]
+        step = operands[-1].number if one.opcode in ("add", "sub") else None
+        if len(terms) == 1 and step is not None:
+            self.values[one.result] = (moved(terms[0], step if one.opcode == "add" else -step),) * count
+        elif terms:
+            self.values[one.result] = (self.merge(*[moved(term, 0, 1) for term in terms]),) * count
+
+    def _shuffle(self, one: Statement, count: int) -> None:
+        terms = [term for value in one.shape.operands for term in self.words(one, value)]
+        self.values[one.result] = (self.merge(*terms),) * count
+
+    def _exchange(self, one: Statement, count: int) -> None:
+        address, stored = self.words(one, one.shape.operands[0]), self.words(one, one.shape.operands[-1])
+        for where, term in zip(address, stored):
+            self.shared.add(where[0])
+            self.store(where, term)
+            self.values[one.result] = (self.load(where),) * count
+
+    def _return(self, one: Statement, _: int) -> None:
+        for node, term in zip(self.results, self.leaving(one, one.shape.operands[0])):
+            self.copy(node, term)
+
+    def _opaque(self, one: Statement, count: int) -> None:
+        for value in one.shape.operands:
+            self.escape(*self.words(one, value))
+        self.values[one.result] = (self.unknown(),) * max(count, 1)
+
+
+def _word_at(words: tuple[Word, ...], offset: int) -> int:
+    """The position of the word that covers an offset."""
+    at = bisect_left(words, offset, key=lambda word: word.offset)
+    if at < len(words) and words[at].offset == offset:
+        return at
+    strided = (
+        at for at in reversed(range(at)) if words[at].stride and (offset - words[at].offset) % words[at].stride == 0
+    )
+    return next(strided, 0)
+
+
+def _member_words(layout: Layout, type: Type, indices: tuple[int, ...]) -> tuple[tuple[int, ...], bool]:
+    """Where a member's words are among the whole's, and whether they stand for other members too."""
+    member, offset = layout.member(type, indices)
+    words = layout.words(type)
+    positions = tuple([_word_at(words, offset + word.offset) for word in layout.words(member)])
+    return positions, any(words[at].stride for at in positions)
+
+
+_OTHERS: dict[str, Callable[[Evaluator, Statement, int], None]] = {
+    **dict.fromkeys(BINARY, Evaluator._compute),
+    **dict.fromkeys((*CASTS, "freeze"), Evaluator._cast),
+    **dict.fromkeys(("extractelement", "insertelement", "shufflevector"), Evaluator._shuffle),
+    **dict.fromkeys(("cmpxchg", "atomicrmw"), Evaluator._exchange),
+    "phi": Evaluator._phi,
+    "select": Evaluator._select,
+}

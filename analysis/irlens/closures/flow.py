@@ -1,0 +1,304 @@
+"""Whole-program flow: links the summaries of every function, and solves them."""
+
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from irlens.closures import descriptors, llgo
+from irlens.closures.index import Checkpoint, Index
+from irlens.closures.models import model_of
+from irlens.closures.solver import LOST, OPEN, Location, Locations, Object, Solver
+from irlens.closures.summary import METHOD_SLOTS, Call, Facts
+from irlens.program.abi import essence
+from irlens.program.program import Program, Symbol
+from irlens.syntax.keywords import LOCAL_LINKAGES
+
+
+class Site(NamedTuple):
+    """A node of one function. The symbol is that of the copy which holds it."""
+
+    function: Symbol
+    node: int
+
+
+class _Instance(NamedTuple):
+    """A function whose nodes start at `base`."""
+
+    base: int
+    facts: Facts
+
+
+class Flow(Solver):
+    def __init__(self, program: Program, indexes: Sequence[Index], checkpoint: Checkpoint) -> None:
+        super().__init__(checkpoint)
+        self.program, self.indexes = program, indexes
+        self.instances: dict[Symbol, _Instance] = {}
+        self.objects: dict[Symbol, Object | None] = {}
+        # The nodes at which each symbol's address enters the program.
+        self._sources: dict[Symbol, list[int]] = {}
+        self._sealed: set[Symbol] = set()
+        self._itabs: dict[tuple[Object, Object], Object] = {}
+        self._methods: dict[Symbol, dict[str, Symbol]] = {}
+        self._boxed: set[Symbol] = set()
+        for number, index in enumerate(indexes):
+            for name, (facts, _) in index.functions.items():
+                if not facts.forwards and self._has_body(number, name):
+                    self.instances[Symbol(number, name)] = _Instance(self.reserve(facts.nodes), facts)
+        self._order = list(self.instances)
+        self._end = self.nodes
+        made = [self._instantiate(symbol, instance) for symbol, instance in self.instances.items()]
+        for (symbol, instance), objects in zip(self.instances.items(), made):
+            self._seal(symbol, instance, objects)
+        for symbol, instance in self.instances.items():
+            self._connect(symbol, instance)
+        self._open_exports()
+        self.solve()
+
+    def _has_body(self, number: int, name: str) -> bool:
+        item = self.program.modules[number].find("@", name)
+        return item is not None and item.kind == "define"
+
+    def facts(self, symbol: Symbol) -> Facts | None:
+        summary = self.indexes[symbol.module].functions.get(symbol.name)
+        return summary.facts if summary else None
+
+    def forwarded(self, stub: Symbol) -> Symbol | None:
+        """The function that a stub calls, if that is all that it does."""
+        facts = self.facts(stub)
+        return self.program.resolve(stub.module, facts.direct[0][0]) if facts and facts.forwards else None
+
+    def unaliased(self, symbol: Symbol) -> Symbol:
+        seen = {symbol}
+        while (contents := self.indexes[symbol.module].globals.get(symbol.name)) and contents.alias:
+            if len(contents.pointers) != 1 or contents.pointers[0][2]:
+                break
+            symbol = self.program.resolve(symbol.module, contents.pointers[0][1])
+            if symbol in seen:
+                break
+            seen.add(symbol)
+        return symbol
+
+    def object_of(self, symbol: Symbol) -> Object | None:
+        """None for constant data with no address in it, which can lead to no code."""
+        if symbol not in self.objects:
+            self.objects[symbol] = None
+            contents, item = self.indexes[symbol.module].globals.get(symbol.name), self.program.item(symbol)
+            if (aliasee := self.unaliased(symbol)) != symbol:
+                self.objects[symbol] = self.object_of(aliasee)
+            elif item and item.is_function:
+                self.objects[symbol] = self.new_object("function", symbol)
+            elif item and contents and (contents.pointers or not contents.constant or not item.is_definition):
+                made = self.objects[symbol] = self.new_object("global", symbol)
+                made.constant = contents.constant and item.is_definition
+                if not item.is_definition or contents.alias or "ifunc" in item.text[:200].split():
+                    self.add(LOST, frozenset((made.base,)))
+        return self.objects[symbol]
+
+    def _seed(self, node: int, symbol: Symbol, offset: int = 0) -> None:
+        if object := self.object_of(symbol):
+            self.add(node, frozenset((self.locate(object, offset),)))
+            if object.kind == "function":
+                self._sources.setdefault(object.key, []).append(node)
+
+    def _instantiate(self, symbol: Symbol, instance: _Instance) -> dict[int, Object]:
+        self.checkpoint()
+        base, facts = instance
+        link, watch, load, store = self.link, self.watch, self.load, self.store
+        for node, source, offset, stride in facts.copies:
+            if offset or stride:
+                watch(base + source, self.shift, (base + node, offset, stride))
+            else:
+                link(base + source, base + node)
+        for node, address, offset, stride in facts.loads:
+            watch(base + address, load, (base + node, offset, stride))
+        for node, address, offset, stride in facts.stores:
+            watch(base + address, store, (base + node, offset, stride))
+        for node, interface, type in facts.itabs:
+            for watched in (interface, type):
+                watch(base + watched, self._make_itabs, (base + node, base + interface, base + type))
+        for node in facts.escapes:
+            link(base + node, LOST)
+        for node in facts.unknowns:
+            self.add(base + node, self.tops[LOST])
+        for node, name in facts.addresses:
+            self._seed(base + node, self.program.resolve(symbol.module, name))
+        objects = {node: self.new_object(kind, Site(symbol, node), size) for node, kind, size in facts.objects}
+        for node, object in objects.items():
+            self.add(base + node, frozenset((object.base,)))
+        return objects
+
+    def _seal(self, symbol: Symbol, instance: _Instance, objects: dict[int, Object]) -> None:
+        """Hands each closure's env straight to its entry, so that closures called from one place stay apart."""
+        for pair in instance.facts.pairs:
+            if pair.env and llgo.is_unnameable(pair.entry) and (pair.env in objects or not pair.loose):
+                entry = self.program.resolve(symbol.module, pair.entry)
+                if (body := self.instances.get(entry)) and body.facts.env:
+                    self.link(instance.base + pair.env, body.base + body.facts.env)
+                    if pair.env in objects and pair.fields:
+                        objects[pair.env].sealed = True
+                        self._sealed.add(entry)
+
+    def _connect(self, symbol: Symbol, instance: _Instance) -> None:
+        base, facts = instance
+        for call in facts.calls:
+            if call.callee:
+                self._bind(base, call, self.unaliased(self.program.resolve(symbol.module, call.callee)))
+            else:
+                self.watch(base + call.code, self._dispatch, (base, call, symbol.module))
+        chosen = self.instances.get(self.program.resolve(*symbol))
+        if chosen and chosen is not instance:
+            # The linker may keep any copy of a mergeable function.
+            for ours, theirs in zip((facts.env, *facts.parameters), (chosen.facts.env, *chosen.facts.parameters)):
+                if ours and theirs:
+                    self.link(chosen.base + theirs, base + ours)
+            for ours, theirs in zip(facts.results, chosen.facts.results):
+                self.link(base + ours, chosen.base + theirs)
+
+    def _open_exports(self) -> None:
+        exported, unseen = [], []
+        for number, module in enumerate(self.program.modules):
+            for name, position in module.table("@").items():
+                item = module.items[position]
+                if item.linkage in LOCAL_LINKAGES or not item.is_definition or llgo.is_unnameable(name):
+                    continue
+                if item.kind == "define" and model_of(name):
+                    # Its callers follow the model, so its own body sees none of their arguments.
+                    unseen.append(self.object_of(Symbol(number, name)))
+                elif not self.program.closed or name == "main" or name.startswith("llvm."):
+                    exported.append(self.object_of(self.program.resolve(number, name)))
+        for top, objects in ((OPEN, exported), (LOST, unseen)):
+            self.add(top, frozenset([object.base for object in objects if object]))
+
+    def fits(self, call: Call, module: int, target: Symbol) -> bool:
+        """Whether a call passes what a target takes, at the level of machine words."""
+        facts = self.facts(target)
+        if facts is None:
+            return False
+        theirs = essence(facts.signature, self.indexes[target.module].layout)
+        return essence(call.signature, self.indexes[module].layout) == theirs
+
+    def _dispatch(self, new: Locations, needs: tuple[int, Call, int]) -> None:
+        base, call, module = needs
+        for number in new:
+            object, offset, stride = self.locations[number]
+            if number <= LOST:
+                self._call_unseen(base, call, number)
+            elif object.kind in ("method", "unset"):
+                continue
+            elif object.kind != "function" or offset or stride:
+                self._call_unseen(base, call, LOST)
+            # Go's types rule out a target that does not fit, but C's do not.
+            elif not self.indexes[module].is_llgo or call.form == "go" or self.fits(call, module, object.key):
+                self._bind(base, call, object.key)
+
+    def _call_unseen(self, base: int, call: Call, top: int) -> None:
+        for node in (call.env, *call.arguments):
+            if node:
+                self.link(base + node, top)
+        for node in call.results:
+            self.add(base + node, self.tops[top])
+
+    def _bind(self, base: int, call: Call, target: Symbol) -> None:
+        arguments = call.arguments
+        if target not in self.instances and (real := self.forwarded(target)):
+            at = call.signature.env_index
+            target, arguments = real, arguments if call.signature.hidden else arguments[:at] + arguments[at + 1 :]
+        callee = self.instances.get(target)
+        if callee is None:
+            self._call_unseen(base, call, LOST)
+            return
+        start, facts = callee
+        skipped = facts.env if not call.callee and target in self._sealed else 0
+        for argument, parameter in zip(arguments, facts.parameters):
+            if argument and parameter != skipped:
+                self.link(base + argument, start + parameter)
+        for argument in arguments[len(facts.parameters) :] if facts.signature.variadic else ():
+            self.link(base + argument, LOST)
+        if facts.signature.hidden and call.env and not skipped:
+            self.link(base + call.env, start + facts.env)
+        if target in self._boxed and not call.callee and call.env:
+            box = self.new_object("heap", Site(target, 0), self.indexes[target.module].layout.word)
+            self.link(base + call.env, self.field(box, 0, 0, reading=False))
+            self.add(start + facts.env, frozenset((box.base,)))
+        for result, returned in zip(call.results, facts.results):
+            self.link(start + returned, base + result)
+        if not self.program.closed and (item := self.program.item(target)) and item.linkage == "weak":
+            self._call_unseen(base, call, OPEN)
+
+    def _make_itabs(self, new: Locations, needs: tuple[int, int, int]) -> None:
+        node, *operands = needs
+        interfaces, types = ([self.locations[number].object for number in self.at(one)] for one in operands)
+        for key in ((interface, type) for interface in interfaces for type in types):
+            if all(one.kind == "global" and one.constant for one in key):
+                if key not in self._itabs:
+                    self._itabs[key] = self.new_object("itab", key)
+                    self._itabs[key].constant = True
+                self.add(node, frozenset((self._itabs[key].base,)))
+            else:
+                top = OPEN if all(one.key == OPEN or one.constant for one in key) else LOST
+                self.add(node, self.tops[top])
+                if key[1].base >= 0:
+                    self.add(top, frozenset((key[1].base,)))
+
+    def initialise(self, object: Object) -> None:
+        if object.kind == "global":
+            for offset, name, within in self.indexes[object.key.module].globals[object.key.name].pointers:
+                field = self.field(object, offset, 0, reading=False)
+                self._seed(field, self.program.resolve(object.key.module, name), within)
+        elif object.kind == "itab":
+            interface, type = (one.key for one in object.key)
+            word = self.indexes[type.module].layout.word
+            if type not in self._methods:
+                self._methods[type] = descriptors.methods_of(self.program, type)
+                if descriptors.boxes_receiver(self.program, type):
+                    self._boxed.update(self._methods[type].values())
+            self._seed(self.field(object, llgo.ITAB_TYPE_WORD * word, 0, reading=False), type)
+            for slot, name in enumerate(descriptors.wanted_by(self.program, interface), llgo.ITAB_FIRST_METHOD_WORD):
+                if method := self._methods[type].get(name):
+                    self._seed(self.field(object, METHOD_SLOTS + slot * word, 0, reading=False), method)
+                    self.add(self.field(object, slot * word, 0, reading=False), self.tops[LOST])
+
+    def on_escape(self, object: Object, top: int) -> None:
+        if object.kind == "global":
+            number, name = object.key
+            names = {name for _, name, _ in self.indexes[number].globals[name].pointers}
+            held = [self.object_of(self.program.resolve(number, name)) for name in sorted(names)]
+            self.add(top, frozenset([one.base for one in held if one]))
+        elif object.kind == "itab":
+            self.add(top, frozenset((object.key[1].base,)))
+        elif object.kind == "function" and (body := self.instances.get(self.forwarded(object.key) or object.key)):
+            base, facts = body
+            skipped = facts.env if object.key in self._sealed else 0
+            for node in {facts.env, *facts.parameters} - {0, skipped}:
+                self.add(base + node, self.tops[top])
+            for node in facts.results:
+                self.link(base + node, top)
+
+    def held_at(self, site: Site) -> list[Location]:
+        instance = self.instances.get(site.function)
+        return [self.locations[number] for number in sorted(self.at(instance.base + site.node))] if instance else []
+
+    def site_of(self, node: int) -> Site | None:
+        """None for a field of an object."""
+        if not LOST < node < self._end:
+            return None
+        symbol = self._order[bisect_right(self._order, node, key=lambda one: self.instances[one].base) - 1]
+        return Site(symbol, node - self.instances[symbol].base)
+
+    def route(self, target: Symbol, site: Site) -> list[Site | Location]:
+        """The shortest way by which a function's address reaches a node: nodes, and the fields between them."""
+        goal = self.instances[site.function].base + site.node
+        came_from = dict.fromkeys(self._sources.get(target, ()), -1)
+        queue = deque(came_from)
+        while queue and goal not in came_from:
+            node = queue.popleft()
+            for following in self.edges.get(node, ()):
+                if following not in came_from and following > LOST:
+                    came_from[following] = node
+                    queue.append(following)
+        steps: list[Site | Location] = []
+        while goal in came_from:
+            steps.append(self.site_of(goal) or self.field_of[goal])
+            goal = came_from[goal]
+        return steps[::-1]

@@ -1,0 +1,125 @@
+"""Reads the instructions around an indirect call as one unit."""
+
+from typing import NamedTuple
+
+from irlens.closures import llgo
+from irlens.program.cfg import predecessors
+from irlens.program.layout import Layout
+from irlens.syntax.code import Code, Statement
+
+
+class Unit(NamedTuple):
+    """The parts of one dynamic call. `code`, `env` and `pair` name local values, or are ''.
+
+    `form` is what the instructions alone show:
+      hidden    the env is marked `nest` or `swiftself`
+      explicit  a null test of the env chooses between this call and `plain_edge`
+      paired    env and then code are extracted from one pair, which is how LLGo calls a funcval
+      siblings  code and first argument come from one pair in some other way
+      adjacent  they are neighbouring parameters, or neighbouring fields of a named struct or a result
+      bare      nothing links them
+    """
+
+    call: Statement
+    form: str
+    code: str
+    env: str
+    pair: str
+    barriers: tuple[Statement, ...]
+    branch: Statement | None = None
+    plain_edge: Statement | None = None
+
+
+def is_indirect(instruction: Statement) -> bool:
+    callee = instruction.shape.callee
+    return callee is not None and callee.uncast().kind not in ("global", "asm")
+
+
+def is_barrier(instruction: Statement) -> bool:
+    """Whether this is an empty asm that returns its one operand."""
+    callee, names = instruction.shape.callee, instruction.names
+    if callee is None or callee.kind != "asm" or len(instruction.shape.operands) != 1 or names[callee.hole]:
+        return False
+    return names[callee.parts[0].hole].rstrip('"').split(",")[:2] == ["=r", "0"]
+
+
+class UnitReader:
+    def __init__(self, code: Code, layout: Layout) -> None:
+        self.code, self.layout = code, layout
+        self._predecessors: dict[str, list[str]] | None = None
+
+    def _code_pointer(self, call: Statement) -> tuple[str, tuple[Statement, ...]]:
+        """The called value before any barriers and casts, and the barriers."""
+        assert call.shape.callee
+        name, passed = call.local_name(call.shape.callee), list[Statement]()
+        while (made := self.code.definitions.get(name)) and made not in passed:
+            if not is_barrier(made) and made.opcode != "bitcast":
+                break
+            passed.append(made)
+            name = made.operand(0) or "@" + made.global_name(made.shape.operands[0])
+        return name, tuple(filter(is_barrier, passed))
+
+    def read(self, call: Statement) -> Unit:
+        signature = call.shape.signature
+        code, barriers = self._code_pointer(call)
+        env = call.operand(signature.env_index) if signature.could_take_env else ""
+        form, pair = self._kinship(code, env) if code and env else ("bare", "")
+        unit = Unit(call, "hidden" if signature.hidden else form, code, env, pair, barriers)
+        return self._with_null_test(unit) if env and not signature.hidden else unit
+
+    def _kinship(self, code: str, env: str) -> tuple[str, str]:
+        parameters, definitions = self.code.parameters, self.code.definitions
+        first, second = definitions.get(code), definitions.get(env)
+        if first is None or second is None:
+            following = parameters[parameters.index(code) + 1 :][:1] if code in parameters else []
+            return "adjacent" if following == [env] else "bare", ""
+        if first.opcode == second.opcode == "extractvalue" and first.operand(0) == second.operand(0):
+            type, pair = first.shape.operands[0].type, first.operand(0)
+            left, right = first.shape.indices, second.shape.indices
+            holder = self.layout.member(type, left[:-1])[0]
+            if (left[-1], right) != (0, (*left[:-1], 1)) or not self.layout.is_pair(holder):
+                return "bare", ""
+            if second.index < first.index and not llgo.is_interface(holder):
+                return "paired", pair if len(left) == 1 else ""
+            made = definitions.get(pair)
+            return "adjacent" if made and made.shape.callee else "siblings", ""
+        if first.opcode == second.opcode == "load":
+            (base, at, _), (other, beside, named) = self._address(first), self._address(second)
+            if base and base == other and beside - at == self.layout.word:
+                return "adjacent" if named and first.index < second.index else "siblings", ""
+        return "bare", ""
+
+    def _address(self, load: Statement) -> tuple[str, int, bool]:
+        """A load's base and constant offset, and whether a named type gave the offset."""
+        made = self.code.definitions.get(load.operand(0))
+        if made is None or made.opcode != "getelementptr":
+            return load.operand(0), 0, False
+        offset, _ = self.layout.displacement(made.shape.source, made.shape.operands[1:])
+        return made.operand(0), offset, made.shape.source.kind == "named"
+
+    def _with_null_test(self, unit: Unit) -> Unit:
+        code, block = self.code, self.code.block_of(unit.call)
+        if block is code.blocks[0]:
+            return unit
+        if self._predecessors is None:
+            self._predecessors = predecessors(code)
+        before = self._predecessors[block.name]
+        branch = code.instructions[code.block_named[before[0]].end - 1] if len(before) == 1 else None
+        test = code.definitions.get(branch.operand(0)) if branch and branch.opcode == "br" else None
+        if not (branch and test and test.opcode == "icmp" and test.shape.flags[-1:] in (("eq",), ("ne",))):
+            return unit
+        compared = {test.local_name(value) or value.kind for value in test.shape.operands}
+        when_set, when_null = branch.labels if test.shape.flags[-1] == "ne" else branch.labels[::-1]
+        other = code.block_named.get(when_null)
+        if compared != {unit.env, "null"} or when_set != block.name or other is None:
+            return unit
+        for edge in code.instructions[other.first : other.end]:
+            same_code = is_indirect(edge) and self._code_pointer(edge)[0] == unit.code
+            if same_code and len(edge.shape.operands) == len(unit.call.shape.operands) - 1:
+                barriers = dict.fromkeys(unit.barriers + self._code_pointer(edge)[1])
+                return unit._replace(form="explicit", barriers=tuple(barriers), branch=branch, plain_edge=edge)
+        return unit
+
+    def is_shielded(self, unit: Unit) -> bool:
+        """Whether every edge of the call passes a barrier."""
+        return all(self._code_pointer(edge)[1] for edge in (unit.call, unit.plain_edge) if edge)

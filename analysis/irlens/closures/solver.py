@@ -1,0 +1,231 @@
+"""An inclusion-based points-to solver. It knows nodes, objects and their fields, and nothing of IR.
+
+Two locations stand for all that is not seen. OPEN is whatever a module outside the program may supply through
+an exported symbol. LOST is whatever came from code with unknown effects.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from math import gcd
+from typing import Any, NamedTuple
+
+from irlens.closures.index import Checkpoint
+from irlens.closures.summary import METHOD_SLOTS
+
+OPEN, LOST = 0, 1
+Locations = frozenset[int]
+# A method of the solver, and what it needs besides the locations that are new at the watched node.
+Watcher = tuple[Callable[[Locations, Any], None], Any]
+
+# A node that would hold more than this holds LOST instead, which keeps the work near linear.
+_MOST_DATA_LOCATIONS, _MOST_LOCATIONS, _MOST_BESIDE_LOST = 8, 128, 16
+_NOTHING: Locations = frozenset()
+
+
+class Object:
+    """`kind` is function, global, heap, stack, itab, or a marker: method or unset. `key` says which one."""
+
+    __slots__ = ("base", "constant", "escaped", "key", "kind", "read", "sealed", "size", "written")
+
+    def __init__(self, kind: str, key: Any, size: int) -> None:
+        self.kind, self.key, self.size = kind, key, size
+        self.base = -1
+        self.constant = False
+        # An env is opaque to everything but its entry, so it does not escape with its funcval.
+        self.sealed = False
+        self.escaped: tuple[int, ...] = ()
+        # The node of each field that is written, and that is read, by offset and stride.
+        self.written: dict[tuple[int, int], int] = {}
+        self.read: dict[tuple[int, int], int] = {}
+
+
+class Location(NamedTuple):
+    object: Object
+    offset: int
+    stride: int
+
+
+class Solver:
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self.checkpoint = checkpoint
+        self.holds: dict[int, Locations] = {}
+        self.edges: dict[int, list[int]] = {}
+        self.locations = [Location(Object("unseen", top, -1), 0, 0) for top in (OPEN, LOST)]
+        self.field_of: dict[int, Location] = {}
+        # What a call's targets are read from, as opposed to data that only leads there.
+        self._code = {OPEN, LOST}
+        self._markers = {OPEN, LOST}
+        self._watchers: dict[int, list[Watcher]] = {}
+        self._numbers: dict[tuple[Object, int, int], int] = {}
+        self._pending: dict[int, Locations] = {}
+        self._queue: deque[int] = deque()
+        # Nodes 0 and 1 are sinks: what reaches one escapes to the top with the same number.
+        self.nodes = 2
+        self.tops = [frozenset((OPEN,)), frozenset((LOST,))]
+        self._escaped = [{OPEN, LOST}, {OPEN, LOST}]
+        self._escaping: list[tuple[int, int]] = []
+
+    def reserve(self, count: int) -> int:
+        self.nodes += count
+        return self.nodes - count
+
+    def new_object(self, kind: str, key: Any, size: int = -1) -> Object:
+        made = Object(kind, key, size)
+        made.base = len(self.locations)
+        self.locations.append(Location(made, 0, 0))
+        if kind in ("function", "itab", "method", "unset"):
+            self._code.add(made.base)
+        if kind in ("method", "unset"):
+            self._markers.add(made.base)
+        return made
+
+    def locate(self, object: Object, offset: int, stride: int = 0) -> int:
+        if not stride and not 0 <= offset <= max(object.size, 4096) and object.kind != "function":
+            stride = gcd(offset, 8)
+        if stride:
+            offset %= stride
+        elif not offset:
+            return object.base
+        key = (object, offset, stride)
+        if key not in self._numbers:
+            self._numbers[key] = len(self.locations)
+            self.locations.append(Location(*key))
+        return self._numbers[key]
+
+    def add(self, node: int, new: Locations) -> None:
+        if node <= LOST:
+            if not new <= self._escaped[node]:
+                self._escaping += [(number, node) for number in new - self._escaped[node]]
+                self._escaped[node] |= new
+            return
+        held = self.holds.get(node)
+        if held is None:
+            held = new
+        elif new <= held:
+            return
+        else:
+            new = new - held
+            if LOST in held or len(held) + len(new) > _MOST_DATA_LOCATIONS:
+                new = self._thinned(held, new)
+                if not new:
+                    return
+            held = held | new
+        self.holds[node] = held
+        if node in self._pending:
+            self._pending[node] |= new
+        else:
+            self._pending[node] = new
+            self._queue.append(node)
+
+    def _thinned(self, held: Locations, new: Locations) -> Locations:
+        """Lets LOST stand for what a crowded node has no room for. A node that holds LOST takes no more data."""
+        if len(held) + len(new) > (_MOST_BESIDE_LOST if LOST in held else _MOST_LOCATIONS):
+            dropped = new - self._markers
+        else:
+            dropped = new - self._code
+            if LOST not in held and len(held - self._code) + len(dropped) <= _MOST_DATA_LOCATIONS:
+                return new
+        if not dropped:
+            return new
+        self.add(LOST, dropped)
+        return (new - dropped) | (self.tops[LOST] - held)
+
+    def link(self, source: int, to: int) -> None:
+        if source in self.edges:
+            self.edges[source].append(to)
+        else:
+            self.edges[source] = [to]
+        if held := self.holds.get(source):
+            self.add(to, held)
+
+    def watch(self, node: int, react: Callable[[Locations, Any], None], needs: Any) -> None:
+        """Has `react` called with each location that the node comes to hold. Only before solving."""
+        if node in self._watchers:
+            self._watchers[node].append((react, needs))
+        else:
+            self._watchers[node] = [(react, needs)]
+
+    def solve(self) -> None:
+        queue, pending, edges, watchers, add = self._queue, self._pending, self.edges, self._watchers, self.add
+        while queue or self._escaping:
+            self.checkpoint()
+            # What the program itself shows goes first, so that it is in place before anything is lost.
+            for _ in range(0 if queue else len(self._escaping)):
+                self._escape(*self._escaping.pop())
+            for _ in range(min(len(queue), 500)):
+                node = queue.popleft()
+                new = pending.pop(node)
+                for to in edges.get(node, ()):
+                    add(to, new)
+                for react, needs in watchers.get(node, ()):
+                    react(new, needs)
+        # Only the results are asked for from here on.
+        watchers.clear()
+
+    def shift(self, new: Locations, needs: tuple[int, int, int]) -> None:
+        to, offset, stride = needs
+        shifted = []
+        for number in new:
+            object, at, step = self.locations[number]
+            shifted.append(number if number <= LOST else self.locate(object, at + offset, gcd(step, stride)))
+        self.add(to, frozenset(shifted))
+
+    def load(self, new: Locations, needs: tuple[int, int, int]) -> None:
+        to, offset, stride = needs
+        for number in new:
+            object, at, step = self.locations[number]
+            if number <= LOST:
+                self.add(to, self.tops[number])
+            elif offset >= METHOD_SLOTS and object.kind != "itab":
+                self.load(frozenset((number,)), (to, offset - METHOD_SLOTS, stride))
+            elif step or stride or not 0 <= object.size <= at + offset:
+                self.link(self.field(object, at + offset, gcd(step, stride), reading=True), to)
+
+    def store(self, new: Locations, needs: tuple[int, int, int]) -> None:
+        source, offset, stride = needs
+        for number in new:
+            object, at, step = self.locations[number]
+            if number <= LOST:
+                self.link(source, number)
+            elif not object.constant and (step or stride or not 0 <= object.size <= at + offset):
+                self.link(source, self.field(object, at + offset, gcd(step, stride), reading=False))
+
+    def field(self, object: Object, offset: int, stride: int, reading: bool) -> int:
+        """A field has one node for its writers and one for its readers, so overlapping fields do not merge."""
+        key = (offset % stride if stride else offset, stride)
+        own, opposite = (object.read, object.written) if reading else (object.written, object.read)
+        node = own.get(key)
+        if node is None:
+            if reading and not own:
+                self.initialise(object)
+            node = own[key] = self.reserve(1)
+            self.field_of[node] = Location(object, *key)
+            for (at, step), other in opposite.items():
+                period = gcd(step, stride)
+                if (at - offset) % period == 0 and max(at, offset) < METHOD_SLOTS if period else at == offset:
+                    self.link(*((other, node) if reading else (node, other)))
+            for top in object.escaped:
+                self._expose(object, [node] if reading else [], [] if reading else [node], top)
+        return node
+
+    def _escape(self, number: int, top: int) -> None:
+        object = self.locations[number].object
+        if top not in object.escaped and not object.sealed:
+            object.escaped += (top,)
+            self._expose(object, object.read.values(), object.written.values(), top)
+            self.on_escape(object, top)
+
+    def _expose(self, object: Object, read: Iterable[int], written: Iterable[int], top: int) -> None:
+        for node in () if object.constant else read:
+            self.add(node, self.tops[top])
+        for node in written:
+            self.link(node, top)
+
+    def initialise(self, object: Object) -> None:
+        """Gives an object its first contents. Called once, before it is first read."""
+
+    def on_escape(self, object: Object, top: int) -> None:
+        """Called when code that is not seen gets an object's address."""
+
+    def at(self, node: int) -> Locations:
+        return self.holds.get(node, _NOTHING)

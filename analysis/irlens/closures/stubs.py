@@ -1,0 +1,120 @@
+"""Proves that a stub does nothing but call its function with the same arguments.
+
+After C ABI lowering a stub copies aggregates through memory, so the proof follows each byte.
+"""
+
+from irlens.closures import llgo
+from irlens.program.layout import Layout
+from irlens.syntax.code import Code, Statement
+from irlens.syntax.shapes import Value
+
+# Where each byte of a value came from: a parameter's position, or -1 for the callee's result, and an offset.
+Bytes = list[tuple[int, int] | None]
+_LARGEST_COPY = 1 << 16
+
+
+class _NotForwarding(Exception):
+    pass
+
+
+class _Copies:
+    def __init__(self, code: Code, layout: Layout) -> None:
+        self.layout = layout
+        self.values: dict[str, Bytes] = {}
+        self.pointers: dict[str, tuple[Bytes, int]] = {}
+        self.given: list[Bytes] = []
+        self.output: Bytes | None = None
+        self.called = False
+        signature = code.header.shape.signature
+        for position, (name, parameter) in enumerate(zip(code.parameters, signature.parameters)):
+            held = self._labelled(position, layout.size(parameter.pointee or parameter.type))
+            if "sret" in parameter.attributes:
+                self.output = [None] * len(held)
+                self.pointers[name] = self.output, 0
+            elif position != signature.env_index:
+                self.given.append(held)
+                if parameter.pointee:
+                    self.pointers[name] = list(held), 0
+                else:
+                    self.values[name] = held
+        self.result = self._labelled(-1, len(self.output or ()) or layout.size(signature.result.type))
+
+    def _labelled(self, source: int, size: int) -> Bytes:
+        if size > _LARGEST_COPY:
+            raise _NotForwarding
+        return [(source, offset) for offset in range(size)]
+
+    def _read(self, one: Statement, address: Value, size: int) -> Bytes:
+        memory, at = self.pointers[one.local_name(address)]
+        return (memory[at : at + size] + [None] * size)[:size]
+
+    def _write(self, one: Statement, address: Value, held: Bytes) -> None:
+        memory, at = self.pointers[one.local_name(address)]
+        memory[at : at + len(held)] = held
+
+    def _value(self, one: Statement, value: Value) -> Bytes:
+        if value.pointee:
+            return self._read(one, value, self.layout.size(value.pointee))
+        return self.values[one.local_name(value)] if self.layout.size(value.type) else []
+
+    def step(self, one: Statement) -> None:
+        shape, operands, layout = one.shape, one.shape.operands, self.layout
+        if shape.opcode == "alloca":
+            self.pointers[one.result] = [None] * len(self._labelled(0, layout.size(shape.source))), 0
+        elif shape.opcode == "getelementptr":
+            memory, at = self.pointers[one.operand(0)]
+            self.pointers[one.result] = memory, at + layout.displacement(shape.source, operands[1:])[0]
+        elif shape.opcode == "load":
+            self.values[one.result] = self._read(one, operands[0], layout.size(shape.type))
+        elif shape.opcode == "store":
+            self._write(one, operands[1], self._value(one, operands[0]))
+        elif shape.opcode == "ret":
+            returned = self._value(one, operands[0]) if operands else []
+            _require(self.called and _same(self.output or returned, self.result))
+        elif one.callee.startswith(("llvm.memcpy.", "llvm.memmove.")):
+            self._write(one, operands[0], self._read(one, operands[1], min(operands[2].number or 0, _LARGEST_COPY)))
+        elif not one.callee.startswith(("llvm.dbg.", "llvm.lifetime.")):
+            self._call(one)
+
+    def _call(self, one: Statement) -> None:
+        _require(one.opcode == "call" and not self.called)
+        passed = [self._value(one, value) for value in one.shape.operands if "sret" not in value.attributes]
+        _require(len(passed) == len(self.given) and all(map(_same, passed, self.given)))
+        self.called, self.values[one.result] = True, self.result
+        if self.output is not None:
+            self._write(one, one.shape.operands[0], self.result)
+
+
+def _same(held: Bytes, wanted: Bytes) -> bool:
+    """Padding is not copied, and keeps whatever it held."""
+    return held == wanted or (any(held) and all(byte in (None, other) for byte, other in zip(held, wanted)))
+
+
+def _require(condition: bool) -> None:
+    if not condition:
+        raise _NotForwarding
+
+
+def forwarding_call(code: Code, layout: Layout) -> Statement | None:
+    """The call that a stub forwards to, if the function that it is named after can take its place."""
+    header, target = code.header.shape, llgo.stubbed(code.header.result)
+    call = next((one for one in code.instructions if one.callee == target), None) if target else None
+    if not call or len(code.blocks) != 1 or not header.signature.could_take_env:
+        return None
+    if call.shape.signature is not header.signature.without_env() or code.instructions[-1].opcode != "ret":
+        return None
+    # Stubs of one shape differ only in their names, and most share a few shapes.
+    key = (forwarding_call, *code.parameters, header.signature, *[_with_locals(one, call) for one in code.instructions])
+    if key not in layout.memo:
+        try:
+            copies = _Copies(code, layout)
+            for one in code.instructions:
+                copies.step(one)
+            layout.memo[key] = True
+        except (_NotForwarding, KeyError, IndexError):
+            layout.memo[key] = False
+    return call if layout.memo[key] else None
+
+
+def _with_locals(one: Statement, call: Statement) -> tuple[object, ...]:
+    return one.shape, one.result, *[name for name in one.names if one is not call or name != call.callee]

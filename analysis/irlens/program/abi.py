@@ -1,0 +1,234 @@
+"""Compares a call with its callee by what the target does with each."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from irlens.program.layout import Layout
+from irlens.program.targets import Target
+from irlens.syntax.types import Parameter, Signature, Type
+
+Scalars = tuple[str, ...]
+
+_MOST_LISTED_SCALARS = 64
+_EXTENSIONS = ("signext", "zeroext")
+_WIDE_EXTENSION = re.compile(r"riscv64|powerpc64|ppc64|s390x|mips64|loongarch64|sparcv9").match
+_CALLEE_POPS = ("x86_stdcallcc", "x86_fastcallcc", "x86_thiscallcc", "tailcc", "swifttailcc")
+
+
+class Side(NamedTuple):
+    """A signature, with the layout that gives its named types their meaning."""
+
+    signature: Signature
+    layout: Layout
+
+
+class Difference(NamedTuple):
+    """`kind` is convention, variadic, signature or attribute. `effect` says what happens at run time.
+
+    `position` is the parameter that differs, or -1.
+    """
+
+    kind: str
+    severity: str
+    what: str
+    effect: str
+    position: int = -1
+
+
+def scalars(type: Type, layout: Layout) -> Scalars:
+    """The register-sized parts that code generation splits a value into. A pointer is an integer."""
+    key = (scalars, type)
+    if key not in layout.memo:
+        size, body = layout.size(type), layout.resolve(type)
+        found: Scalars = (body.text,) if size else ()
+        if body.kind == "ptr":
+            found = (f"i{8 * size}",)
+        elif body.kind == "vector":
+            found = (f"vector{size}",)
+        elif body.kind in ("struct", "array"):
+            inner = tuple([part for element in body.elements for part in scalars(element, layout)])
+            repeats = body.count if body.kind == "array" else 1
+            found = inner * repeats if len(inner) * repeats <= _MOST_LISTED_SCALARS else (f"block{size}",)
+        layout.memo[key] = found
+    parts: Scalars = layout.memo[key]
+    return parts
+
+
+def _flat(parameters: tuple[Parameter, ...], layout: Layout) -> Scalars:
+    return tuple([part for parameter in parameters for part in scalars(parameter.type, layout)])
+
+
+def essence(signature: Signature, layout: Layout) -> tuple[Scalars, Scalars]:
+    """The result's and the fixed parameters' scalars, less a hidden env. A call fits a callee with the same."""
+    key = (essence, signature)
+    if key not in layout.memo:
+        seen = signature.without_env() if signature.hidden else signature
+        layout.memo[key] = scalars(seen.result.type, layout), _flat(seen.parameters[: seen.fixed], layout)
+    found: tuple[Scalars, Scalars] = layout.memo[key]
+    return found
+
+
+def differences(call: Side, callee: Side, target: Target) -> list[Difference]:
+    """Most serious first."""
+    if call == callee:
+        return []
+    found = [*_conventions(call, callee, target), *_types(call, callee, target)]
+    if len(call.signature.parameters) >= callee.signature.fixed:
+        found += _variadics(call, callee, target)
+    if not any(one.kind == "signature" and one.severity == "error" for one in found):
+        found += _attributes(call, callee, target)
+    return sorted(found, key=lambda one: ("error", "warning", "information").index(one.severity))
+
+
+def _conventions(call: Side, callee: Side, target: Target) -> Iterator[Difference]:
+    ours, theirs = call.signature.convention, callee.signature.convention
+    if ours == theirs:
+        return
+    what = f"the call uses `{ours}` but the callee uses `{theirs}`"
+    default = {
+        "x86_64": "win64cc" if target.is_windows else "x86_64_sysvcc",
+        "arm": "arm_aapcs_vfpcc" if target.triple.endswith("hf") else "arm_aapcscc",
+    }.get(target.architecture)
+    if {ours, theirs} == {"ccc", default}:
+        yield Difference("convention", "information", what, "they are the same convention on this target")
+    elif target.architecture == "wasm" and "swiftcc" in (ours, theirs):
+        yield Difference("convention", "error", what, "on wasm `swiftcc` adds two parameters, so the call traps")
+    else:
+        effect = "the sides disagree on registers, and an optimiser that sees both deletes the call"
+        yield Difference("convention", "error", what, effect)
+
+
+def _variadics(call: Side, callee: Side, target: Target) -> Iterator[Difference]:
+    ours, theirs = call.signature, callee.signature
+    if ours.variadic == theirs.variadic and (not ours.variadic or ours.fixed == theirs.fixed):
+        return
+
+    def described(signature: Signature) -> str:
+        return f"variadic after {_counted(signature.fixed, 'parameter')}" if signature.variadic else "not variadic"
+
+    what = f"the call is {described(ours)} but the callee is {described(theirs)}"
+    disputed = ours.parameters[min(ours.fixed, theirs.fixed) : max(ours.fixed, theirs.fixed)]
+    checked = ours.parameters if target.architecture == "arm" else disputed
+    floats = any(part[0] != "i" for part in _flat(checked, call.layout))
+    if target.architecture == "wasm":
+        effect = "on wasm variadic arguments go in a buffer, so the signatures differ and the call traps"
+    elif disputed and target.is_apple and target.architecture == "aarch64":
+        effect = "on Apple arm64 variadic arguments go on the stack and fixed ones in registers"
+    elif floats and (target.architecture in ("arm", "riscv") or target.is_windows):
+        effect = "on this target variadic floating-point arguments go in integer registers"
+    elif floats and not ours.variadic and target.architecture in ("x86_64", ""):
+        effect = "the caller leaves AL unset, so the callee may not save its floating-point arguments"
+    else:
+        yield Difference("variadic", "information", what, "these arguments go to the same place on this target")
+        return
+    yield Difference("variadic", "error", what, effect)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def _lowered_alone(ours: Signature, theirs: Signature, layout: Layout) -> bool:
+    """Whether `theirs` passes through memory an aggregate that `ours` passes as a value."""
+    has_aggregate = any(layout.resolve(one.type).kind in ("struct", "array") for one in (ours.result, *ours.parameters))
+    return has_aggregate and sum(bool(p.pointee) for p in theirs.parameters) > sum(
+        bool(p.pointee) for p in ours.parameters
+    )
+
+
+def _types(call: Side, callee: Side, target: Target) -> Iterator[Difference]:
+    ours, theirs = call.signature, callee.signature
+    passed = ours.parameters[: theirs.fixed] if theirs.variadic else ours.parameters
+    given, wanted = _flat(passed, call.layout), _flat(theirs.parameters, callee.layout)
+    expected, returned = scalars(ours.result.type, call.layout), scalars(theirs.result.type, callee.layout)
+    traps = "on wasm the signatures differ, so the call traps" if target.architecture == "wasm" else ""
+    if (given, expected) != (wanted, returned) and (
+        _lowered_alone(ours, theirs, call.layout) or _lowered_alone(theirs, ours, callee.layout)
+    ):
+        what = f"an aggregate is lowered to memory on one side only: the call is `{ours}`, the callee `{theirs}`"
+        yield Difference(
+            "signature", "error", what, traps or "the callee takes part of a value for an address, or the reverse"
+        )
+        return
+
+    pairs = list(enumerate(zip(passed, theirs.parameters)))
+    arity = f"the call passes {_counted(len(passed), 'argument')} but the callee takes {theirs.fixed}"
+    if given == wanted:
+        if [one.type for one in passed] != [one.type for one in theirs.parameters]:
+            what = f"the call is `{ours}` but the callee is `{theirs}`"
+            yield Difference("signature", "information", what, "the machine-level call is the same")
+    elif given[: len(wanted)] == wanted and not traps and theirs.convention not in _CALLEE_POPS:
+        yield Difference("signature", "warning", arity, "the callee ignores the rest, which LLVM leaves undefined")
+    elif len(passed) != theirs.fixed:
+        yield Difference(
+            "signature", "error", arity, traps or "the callee reads arguments that are shifted or never set"
+        )
+    else:
+        at, (left, right) = next(
+            (at, (left, right))
+            for at, (left, right) in pairs
+            if scalars(left.type, call.layout) != scalars(right.type, callee.layout)
+        )
+        what = f"argument {at + 1} is `{left.type}` but the callee takes `{right.type}`"
+        if left.type is right.type:
+            what = f"argument {at + 1} is `{left.type}`, which the two modules define differently"
+        yield Difference("signature", "error", what, traps or "the callee reads bits that the caller did not pass", at)
+
+    what = f"the call expects `{ours.result.type}` but the callee returns `{theirs.result.type}`"
+    in_registers = len(returned) <= 2 and (target.architecture != "x86" or all(part[0] == "i" for part in returned))
+    if expected != returned and (expected or traps or not in_registers):
+        yield Difference("signature", "error", what, traps or "the result is not where the caller looks for it")
+    elif ours.result.type is not theirs.result.type:
+        yield Difference("signature", "information", what, "the machine-level call is the same")
+
+
+def _extension(giver: Parameter, taker: Parameter, target: Target) -> str:
+    """The extension that the receiving side relies on and does not get."""
+    needed = next((name for name in _EXTENSIONS if name in taker.attributes), "")
+    register = 64 if _WIDE_EXTENSION(target.triple) else 32
+    return needed if needed not in giver.attributes and 0 < taker.type.count < register else ""
+
+
+def _one_sided(attribute: str, target: Target) -> tuple[str, str]:
+    """The severity and the effect of an attribute that only one side has."""
+    architecture = target.architecture
+    if attribute == "sret" and architecture == "aarch64":
+        return "error", "on AArch64 an `sret` address goes in X8 and an ordinary one in X0"
+    if attribute == "sret" and architecture == "x86" and not target.is_windows:
+        return "error", "on x86 the callee pops an `sret` address, so the stack ends up off by a word"
+    if attribute == "byval" and architecture in ("wasm", "riscv"):
+        return "warning", "only one side expects a private copy, so the callee's writes can reach the caller's value"
+    if attribute in ("byval", "inalloca", "preallocated"):
+        return "error", "one side puts the value on the stack and the other passes its address"
+    if attribute == "inreg" and (architecture == "x86" or (architecture == "aarch64" and target.is_windows)):
+        return "error", "the two sides use different places for the argument"
+    if attribute in ("nest", "swiftself", "swifterror", "swiftasync"):
+        register = target.register(attribute) or "its own register"
+        return "error", f"one side uses {register} for it and the other an argument slot, so later arguments shift"
+    return "information", "it does not change the machine-level call on this target"
+
+
+def _attributes(call: Side, callee: Side, target: Target) -> Iterator[Difference]:
+    ours, theirs = call.signature, callee.signature
+    if missing := _extension(theirs.result, ours.result, target):
+        what = f"the call expects a `{missing}` result but the callee does not promise one"
+        yield Difference("attribute", "error", what, "the caller uses upper bits that the callee did not set")
+    if not theirs.variadic and len(ours.parameters) != len(theirs.parameters):
+        return
+    for at, (left, right) in enumerate(zip(ours.parameters, theirs.parameters)):
+        if missing := _extension(left, right, target):
+            what = f"the callee expects argument {at + 1} to be `{missing}` but the call does not extend it so"
+            yield Difference("attribute", "error", what, "the callee uses upper bits that the caller did not set", at)
+        for attribute in sorted({*left.attributes} ^ {*right.attributes}):
+            if attribute not in _EXTENSIONS:
+                side = "call" if attribute in left.attributes else "callee"
+                severity, effect = _one_sided(attribute, target)
+                yield Difference(
+                    "attribute", severity, f"argument {at + 1} is `{attribute}` on the {side} only", effect, at
+                )
+        if left.pointee and right.pointee and call.layout.size(left.pointee) != callee.layout.size(right.pointee):
+            what = f"argument {at + 1} is `{left}` but the callee takes `{right}`"
+            too_small = call.layout.size(left.pointee) < callee.layout.size(right.pointee)
+            severity = "error" if too_small or "byval" in left.attributes else "information"
+            yield Difference("attribute", severity, what, "the two sides disagree on its size", at)
