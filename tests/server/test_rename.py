@@ -1,6 +1,7 @@
 import pytest
 
 from support.client import ResponseError, apply_edits
+from support.samples import parsed_by_llvm
 
 NUMBERED = """\
 @table = global ptr blockaddress(@f, %4)
@@ -58,6 +59,14 @@ def test_a_global_is_renamed_with_its_comdat_in_every_module_that_shares_it(clie
     assert apply_edits(user.format("old"), changes["user.ll"]) == user.format("new")
     with pytest.raises(ResponseError, match=r"user\.ll:2: @use is already defined"):
         buffer.ask("rename", "@key", newName="use")
+
+
+def test_a_global_that_bitcode_shares_is_refused(client):
+    (client.folder / "irlens.toml").write_text('modules = ["*.ll", "*.bc"]')
+    (client.folder / "user.bc").write_bytes(parsed_by_llvm("@g = external global i8").as_bitcode())
+    (client.folder / "main.ll").touch()
+    with pytest.raises(ResponseError, match=r"user\.bc:1: this module is bitcode"):
+        renamed(client.open("@g = global i8 0"), "@g", "h")
 
 
 def test_naming_a_numbered_global_shifts_the_later_ones(client):

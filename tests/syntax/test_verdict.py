@@ -161,6 +161,12 @@ def test_a_message_lands_among_debug_info_that_llvm_upgrades(judge, clang):
     assert errors == [("invalid-ir", text.count("\n", 0, at) + 1, faulty)]
 
 
+def test_a_crash_in_llvm_gives_a_note(judge):
+    too_deep_for_llvms_stack = "@g = external global " + "{" * 1_000_000
+    assert judge(too_deep_for_llvms_stack) == [("not-verified", 1, "")]
+    assert judge(SOUND) == []
+
+
 def test_a_dead_worker_gives_a_note_and_is_replaced(judge, worker):
     judge("")
     worker._process.kill()

@@ -143,13 +143,13 @@ def _rename_symbol(module: Module, old: str, new: str) -> list[Edit]:
     return edits
 
 
-def _exports(module: Module, name: str) -> bool:
-    item = module.find("@", name)
+def _exports(module: Module, name: Name) -> bool:
+    item = module.find(name.sigil, name.name)
     return bool(item and item.linkage not in LOCAL_LINKAGES)
 
 
 def crosses_modules(module: Module, name: Name) -> bool:
-    return name.sigil != "%" and not is_numbered(name.name) and _exports(module, name.name)
+    return name.sigil != "%" and not is_numbered(name.name) and _exports(module, name)
 
 
 def rename(name: Name, asked_at: Place, typed: str, others: Sequence[Module]) -> dict[Module, list[Edit]]:
@@ -157,6 +157,8 @@ def rename(name: Name, asked_at: Place, typed: str, others: Sequence[Module]) ->
     module, new = asked_at.module, _read_new_name(typed, name, require_renamable(name, asked_at))
     if new == name.name:
         return {}
+    if name.sigil == "$" and _exports(module, Name("@", name.name)):
+        name = Name("@", name.name)
     if function := name.function:
         _require_free(module, name._replace(name=new))
         shifted = numbering.renumbering(function.code, [name.name]) if is_numbered(name.name) else {}
@@ -168,7 +170,7 @@ def rename(name: Name, asked_at: Place, typed: str, others: Sequence[Module]) ->
                 _require_understood(module, item)
         return {module: _replacements(module, name, new)}
     for other in others:
-        if _exports(other, new):
-            _require_free(other, Name("@", new))
-    sharing = [module, *[other for other in others if _exports(other, name.name)]]
+        if _exports(other, taken := name._replace(name=new)):
+            _require_free(other, taken)
+    sharing = [module, *[other for other in others if _exports(other, name)]]
     return {one: _rename_symbol(one, name.name, new) for one in sharing}

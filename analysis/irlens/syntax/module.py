@@ -34,12 +34,26 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     return "".join([*pieces, text[done:]])
 
 
+def _table_of(items: list[Item], sigil: str) -> dict[str, int]:
+    """Items without a sigil are listed by kind."""
+    table: dict[str, int] = {}
+    kinds = {kind for kind, own in SIGIL_OF.items() if own == sigil}
+    for index, item in enumerate(items):
+        if item.kind in kinds:
+            table.setdefault(item.name, index)
+        elif not sigil and item.kind not in SIGIL_OF:
+            table.setdefault(item.kind, index)
+    return table
+
+
 class Module:
     """Offsets count characters. Lines and columns count from 0. Analyses keep what they derive in `memo`."""
 
     def __init__(self, path: str, items: list[Item], lengths: list[int], breaks: list[int]) -> None:
         self.path, self.items, self._lengths, self._breaks = path, items, lengths, breaks
         self.memo: dict[object, Any] = {}
+        # Each is built on first use, so that typing a global does not index all the debug info again.
+        self._tables: dict[str, dict[str, int]] = {}
 
     @classmethod
     def parse(cls, text: str, path: str = "") -> "Module":
@@ -65,8 +79,10 @@ class Module:
             self._lengths[:first] + list(map(len, pieces)) + self._lengths[end:],
             self._breaks[:first] + list(map(count_line_breaks, pieces)) + self._breaks[end:],
         )
-        if "_tables" in vars(self) and [(i.kind, i.name) for i in old] == [(i.kind, i.name) for i in new]:
-            vars(module)["_tables"] = self._tables
+        if len(old) == len(new):
+            changed = [(a, b) for a, b in zip(old, new) if (a.kind, a.name) != (b.kind, b.name)]
+            stale = {SIGIL_OF.get(item.kind, "") for pair in changed for item in pair}
+            module._tables = {sigil: table for sigil, table in self._tables.copy().items() if sigil not in stale}
         return module
 
     def rewritten(self, texts: dict[Item, str], appended: str = "") -> "Module":
@@ -97,20 +113,15 @@ class Module:
     def first_lines(self) -> list[int]:
         return list(accumulate(self._breaks, initial=0))
 
-    @lazy
-    def _tables(self) -> dict[str, dict[str, int]]:
-        tables: dict[str, dict[str, int]] = {sigil: {} for sigil in (*SIGIL_OF.values(), "")}
-        for index, item in enumerate(self.items):
-            sigil = SIGIL_OF.get(item.kind, "")
-            tables[sigil].setdefault(item.name if sigil else item.kind, index)
-        return tables
-
     def table(self, sigil: str) -> dict[str, int]:
         """The index of the first item with each name, for one of `@ % $ ! # ^`."""
-        return self._tables[sigil]
+        table = self._tables.get(sigil)
+        if table is None:
+            table = self._tables[sigil] = _table_of(self.items, sigil)
+        return table
 
     def find(self, sigil: str, name: str) -> Item | None:
-        index = self._tables[sigil].get(name)
+        index = self.table(sigil).get(name)
         return None if index is None else self.items[index]
 
     def of_kind(self, *kinds: str) -> Iterator[Item]:
