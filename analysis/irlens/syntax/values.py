@@ -4,7 +4,7 @@ import re
 
 from irlens.syntax import types
 from irlens.syntax.cursor import Cursor, Unexpected
-from irlens.syntax.keywords import CONSTANT_EXPRESSIONS, CONVENTION_PREFIXES, VALUE_WORDS
+from irlens.syntax.keywords import BINARY, CONSTANT_EXPRESSIONS, CONVENTION_PREFIXES, VALUE_WORDS
 from irlens.syntax.shapes import Value
 from irlens.syntax.types import ABI_ATTRIBUTES, Parameter, Type
 
@@ -143,7 +143,8 @@ class ValueParser(Cursor):
         """The flags, linkage, convention and attributes that stand before a type."""
         words = []
         while (self.word[:1].isalpha() or self.word == '"') and not self.at_type():
-            if self.word[-1] == ":":
+            # A half-typed statement must not swallow the next. Only `atomicrmw` has opcodes for flags.
+            if self.at_statement() and self.word not in BINARY:
                 break
             words.append(self.attribute()[0])
         return tuple(words)
