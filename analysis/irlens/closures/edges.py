@@ -24,18 +24,14 @@ class Edge(NamedTuple):
     guessed: bool = False
 
 
-def _functions_at(analysis: Analysis, function: Symbol, node: int) -> list[Symbol]:
-    return [one.object.key for one in analysis.flow.held_at(Site(function, node)) if one.object.kind == "function"]
-
-
 def _handed_on(analysis: Analysis, function: Symbol, call: Call) -> Iterator[tuple[Symbol, str]]:
     """The functions that a call gives to the runtime, or to C code that is not in the program."""
     if call.form == "go":
-        yield from ((routine, "go") for routine in _functions_at(analysis, function, call.code))
+        yield from ((routine, "go") for routine in analysis.flow.functions_at(Site(function, call.code)))
     elif call.callee and llgo.is_c_name(call.callee):
         callee = analysis.flow.unaliased(analysis.program.resolve(function.module, call.callee))
         for node in call.arguments if callee not in analysis.flow.instances else ():
-            yield from ((target, "callback") for target in _functions_at(analysis, function, node))
+            yield from ((target, "callback") for target in analysis.flow.functions_at(Site(function, node)))
 
 
 def edges_from(analysis: Analysis, function: Symbol, with_guesses: bool = False) -> Iterator[Edge]:

@@ -122,7 +122,7 @@ class Evaluator(Recorder):
         address, stored = (self.words(one, where) or (DATA,))[0], self.leaving(one, value)
         self.store_all(address, stored, words)
         if address[2]:
-            self.shared.add(address[0])
+            self.filled.add(address[0])
         elif address[0]:
             self.written.setdefault(address[0], {})[address[1]] = stored, value.type, one.index
 
@@ -182,7 +182,7 @@ class Evaluator(Recorder):
     def _exchange(self, one: Statement, count: int) -> None:
         address, stored = self.words(one, one.shape.operands[0]), self.words(one, one.shape.operands[-1])
         for where, term in zip(address, stored):
-            self.shared.add(where[0])
+            self.filled.add(where[0])
             self.store(where, term)
             self.values[one.result] = (self.load(where),) * count
 

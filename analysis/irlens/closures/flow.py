@@ -35,8 +35,8 @@ class Flow(Solver):
         self.program, self.indexes = program, indexes
         self.instances: dict[Symbol, _Instance] = {}
         self.objects: dict[Symbol, Object | None] = {}
-        # The nodes at which each symbol's address enters the program.
-        self._sources: dict[Symbol, list[int]] = {}
+        # The nodes at which each function's address enters the program.
+        self._sources: dict[object, list[int]] = {}
         self._sealed: set[Symbol] = set()
         self._itabs: dict[tuple[Object, Object], Object] = {}
         self._methods: dict[Symbol, dict[str, Symbol]] = {}
@@ -135,7 +135,7 @@ class Flow(Solver):
                 entry = self.program.resolve(symbol.module, pair.entry)
                 if (body := self.instances.get(entry)) and body.facts.env:
                     self.link(instance.base + pair.env, body.base + body.facts.env)
-                    if pair.env in objects and pair.fields:
+                    if pair.env in objects and pair.fields and not instance.facts.optimised:
                         objects[pair.env].sealed = True
                         self._sealed.add(entry)
 
@@ -209,14 +209,15 @@ class Flow(Solver):
             self._call_unseen(base, call, LOST)
             return
         start, facts = callee
-        skipped = facts.env if not call.callee and target in self._sealed else 0
-        for argument, parameter in zip(arguments, facts.parameters):
-            if argument and parameter != skipped:
+        sealed = facts.env if not call.callee and target in self._sealed else 0
+        hidden = [(call.env, facts.env)] if facts.signature.hidden else []
+        for argument, parameter in (*zip(arguments, facts.parameters), *hidden):
+            if argument and parameter == sealed:
+                self.watch(base + argument, self._pass_unsealed, start + parameter)
+            elif argument:
                 self.link(base + argument, start + parameter)
         for argument in arguments[len(facts.parameters) :] if facts.signature.variadic else ():
             self.link(base + argument, LOST)
-        if facts.signature.hidden and call.env and not skipped:
-            self.link(base + call.env, start + facts.env)
         if target in self._boxed and not call.callee and call.env:
             box = self.new_object("heap", Site(target, 0), self.indexes[target.module].layout.word)
             self.link(base + call.env, self.field(box, 0, 0, reading=False))
@@ -225,6 +226,13 @@ class Flow(Solver):
             self.link(start + returned, base + result)
         if not self.program.closed and (item := self.program.item(target)) and item.linkage == "weak":
             self._call_unseen(base, call, OPEN)
+
+    def _pass_unsealed(self, new: Locations, env: int) -> None:
+        """A sealed env has gone straight to its own entry. One whose pairing was not seen comes this way."""
+        if unsealed := frozenset(
+            [number for number in new if number > LOST and not self.locations[number].object.sealed]
+        ):
+            self.add(env, unsealed)
 
     def _make_itabs(self, new: Locations, needs: tuple[int, int, int]) -> None:
         node, *operands = needs
@@ -286,10 +294,14 @@ class Flow(Solver):
         symbol = self._order[bisect_right(self._order, node, key=lambda one: self.instances[one].base) - 1]
         return Site(symbol, node - self.instances[symbol].base)
 
-    def route(self, target: Symbol, site: Site) -> list[Site | Location]:
-        """The shortest way by which a function's address reaches a node: nodes, and the fields between them."""
+    def functions_at(self, site: Site) -> list[Symbol]:
+        return [one.object.key for one in self.held_at(site) if one.object.kind == "function"]
+
+    def route(self, source: Symbol | Site, site: Site) -> list[Site | Location]:
+        """The shortest way by which a function's address, or a node's value, reaches a node, fields included."""
         goal = self.instances[site.function].base + site.node
-        came_from = dict.fromkeys(self._sources.get(target, ()), -1)
+        starts = [self.instances[source.function].base + source.node] if isinstance(source, Site) else None
+        came_from = dict.fromkeys(starts or self._sources.get(source, ()), -1)
         queue = deque(came_from)
         while queue and goal not in came_from:
             node = queue.popleft()

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from irlens.closures import llgo
 from irlens.program.cfg import predecessors
 from irlens.program.layout import Layout
-from irlens.syntax.code import Code, Statement
+from irlens.syntax.code import Block, Code, Statement
+from irlens.syntax.lexer import spell
 
 
 class Unit(NamedTuple):
@@ -28,6 +29,32 @@ class Unit(NamedTuple):
     barriers: tuple[Statement, ...]
     branch: Statement | None = None
     plain_edge: Statement | None = None
+
+
+class Guard(NamedTuple):
+    """A branch on whether the local `tested` is null, and the block that it goes to in each case."""
+
+    branch: Statement
+    tested: str
+    when_set: str
+    when_null: str
+
+
+def null_guard(code: Code, block: Block, before: dict[str, list[str]]) -> Guard | None:
+    """The null test that is the only way into a block."""
+    names = before[block.name]
+    branch = code.instructions[code.block_named[names[0]].end - 1] if len(names) == 1 else None
+    test = code.definitions.get(branch.operand(0)) if branch and branch.opcode == "br" else None
+    if not (branch and test and test.opcode == "icmp" and test.shape.flags[-1:] in (("eq",), ("ne",))):
+        return None
+    tested, labels = test.operand(0) or test.operand(1), branch.labels
+    if not any(value.kind == "null" for value in test.shape.operands) or not code.block_named.keys() >= set(labels):
+        return None
+    return Guard(branch, tested, *(labels if test.shape.flags[-1] == "ne" else labels[::-1]))
+
+
+def barrier_text(name: str, code: str) -> str:
+    return f'%{spell(name)} = call ptr asm "", "=r,0"(ptr {code})'
 
 
 def is_indirect(instruction: Statement) -> bool:
@@ -103,21 +130,15 @@ class UnitReader:
             return unit
         if self._predecessors is None:
             self._predecessors = predecessors(code)
-        before = self._predecessors[block.name]
-        branch = code.instructions[code.block_named[before[0]].end - 1] if len(before) == 1 else None
-        test = code.definitions.get(branch.operand(0)) if branch and branch.opcode == "br" else None
-        if not (branch and test and test.opcode == "icmp" and test.shape.flags[-1:] in (("eq",), ("ne",))):
+        guard = null_guard(code, block, self._predecessors)
+        if guard is None or guard.tested != unit.env or guard.when_set != block.name:
             return unit
-        compared = {test.local_name(value) or value.kind for value in test.shape.operands}
-        when_set, when_null = branch.labels if test.shape.flags[-1] == "ne" else branch.labels[::-1]
-        other = code.block_named.get(when_null)
-        if compared != {unit.env, "null"} or when_set != block.name or other is None:
-            return unit
+        other = code.block_named[guard.when_null]
         for edge in code.instructions[other.first : other.end]:
             same_code = is_indirect(edge) and self._code_pointer(edge)[0] == unit.code
             if same_code and len(edge.shape.operands) == len(unit.call.shape.operands) - 1:
-                barriers = dict.fromkeys(unit.barriers + self._code_pointer(edge)[1])
-                return unit._replace(form="explicit", barriers=tuple(barriers), branch=branch, plain_edge=edge)
+                barriers = tuple(dict.fromkeys(unit.barriers + self._code_pointer(edge)[1]))
+                return unit._replace(form="explicit", barriers=barriers, branch=guard.branch, plain_edge=edge)
         return unit
 
     def is_shielded(self, unit: Unit) -> bool:

@@ -34,7 +34,7 @@ def inert(to: Recorder, given: Arguments) -> Words:
 
 
 def _filled(to: Recorder, given: Arguments) -> Words:
-    to.shared.add(given.word(0)[0])
+    to.filled.add(given.word(0)[0])
     return (given.word(0),)
 
 
@@ -55,7 +55,7 @@ def _zeroed(to: Recorder, given: Arguments) -> Words:
 
 
 def _buffer(to: Recorder, given: Arguments) -> Words:
-    return (to.new_object("heap"),)
+    return _filled(to, Arguments([to.new_object("heap")], []))
 
 
 def _reallocated(to: Recorder, given: Arguments) -> Words:

@@ -39,6 +39,8 @@ class Recorder:
         self.written: dict[int, dict[int, tuple[Words, Type, int]]] = {}
         # Nodes that are used as values, and not only as the address of a load or a store.
         self.shared: set[int] = set()
+        # Objects that may be written in some way that `written` does not show.
+        self.filled: set[int] = set()
 
     def fresh(self) -> int:
         self.origins.append(self.at)
@@ -97,7 +99,7 @@ class Recorder:
 
     def copy_memory(self, to: Term, source: Term, size: int | None, stride: int = 0) -> None:
         """Copies `size` bytes, at every multiple of `stride`."""
-        self.shared.add(to[0])
+        self.filled.add(to[0])
         if size is None or size > _MOST_COPIED_WORDS * self.word:
             size = stride = self.word
         for offset in range(0, size - self.word + 1, self.word):
@@ -134,7 +136,7 @@ class Recorder:
             Field(offset, type, self._cell_size(words))
             for offset, (words, type, _) in self.written.get(env[0], {}).items()
         ]
-        return Pair(site, entry, env[0], kind, loose, size, tuple(fields))
+        return Pair(site, entry, env[0], kind, loose, size, tuple(fields), env[0] not in self.filled)
 
     def _cell_size(self, words: Words) -> int:
         is_cell = len(words) == 1 and words[0][0] in self.objects and not words[0][1]

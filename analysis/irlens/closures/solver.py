@@ -139,11 +139,13 @@ class Solver:
             self.add(to, held)
 
     def watch(self, node: int, react: Callable[[Locations, Any], None], needs: Any) -> None:
-        """Has `react` called with each location that the node comes to hold. Only before solving."""
+        """Has `react` called with each location that the node comes to hold, perhaps more than once."""
         if node in self._watchers:
             self._watchers[node].append((react, needs))
         else:
             self._watchers[node] = [(react, needs)]
+        if node in self.holds and self.holds[node] is not self._pending.get(node):
+            react(self.holds[node], needs)
 
     def solve(self) -> None:
         queue, pending, edges, watchers, add = self._queue, self._pending, self.edges, self._watchers, self.add

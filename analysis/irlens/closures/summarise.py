@@ -118,6 +118,10 @@ class _Summariser(Evaluator):
         signature, callee = one.shape.signature, one.shape.callee
         assert callee
         env = given[signature.env_index][0] if signature.could_take_env and given[signature.env_index] else DATA
+        if self.objects:
+            self.filled.update(
+                [words[0][0] for words in given if len(words) == 1 and (one.callee or words[0] is not env)]
+            )
         if signature.hidden:
             del given[signature.env_index]
         arguments = tuple([self.node(term) for words in given for term in words])
@@ -144,7 +148,7 @@ class _Summariser(Evaluator):
             arguments.numbers.extend([value.number] * len(words))
         made = model(self, arguments)
         if output:
-            self.shared.add(output[0][0])
+            self.filled.add(output[0][0])
             self.store_all(output[0], made, output[1])
         self.values[one.result] = (*made, *[DATA] * count)[:count]
         if one.callee.endswith(llgo.RECEIVER_OF):
@@ -153,7 +157,11 @@ class _Summariser(Evaluator):
 
     def _note_tail_call(self, one: Statement, given: list[Words]) -> None:
         passed = [words for value, words in zip(one.shape.operands, given) if "byval" not in value.attributes]
-        in_frame = any(self.objects.get(term[0], ("",))[0] == "stack" for words in passed for term in words)
+        # An env on the heap leads to its captured cells.
+        terms = [term for words in passed for term in words]
+        envs = [term for term in terms if self.objects.get(term[0], ("",))[0] == "heap"]
+        terms += [term for env in envs for words, _, _ in self.written.get(env[0], {}).values() for term in words]
+        in_frame = any(self.objects.get(term[0], ("",))[0] == "stack" for term in terms)
         if in_frame and not one.callee.startswith("llvm."):
             self.tail_calls.append(self.fresh())
         self.optimised = self.optimised or not llgo.is_stub(self.code.header.result)
@@ -184,7 +192,13 @@ class _Summariser(Evaluator):
         """Marks a word that is read from a private two-word object whose other word alone is ever written."""
         for node, base, offset, stride in self.loads:
             stored = self.written.get(base, {})
-            if len(stored) == 1 and not stride and base not in self.shared and self.word - offset in stored:
+            if (
+                len(stored) == 1
+                and not stride
+                and base not in self.shared
+                and base not in self.filled
+                and self.word - offset in stored
+            ):
                 is_half = self.layout.size(stored[self.word - offset][1]) == self.word
                 if is_half and self.objects.get(base, ("", 0))[1] == 2 * self.word:
                     self.at = self.origins[node]

@@ -61,6 +61,8 @@ class Pair(NamedTuple):
     loose: bool = False
     size: int = -1
     fields: tuple[Field, ...] = ()
+    # Whether `fields` is all that the env holds: it starts out unset, and is not handed to anything to fill.
+    private: bool = False
 
 
 class Facts(NamedTuple):

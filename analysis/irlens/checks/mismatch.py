@@ -1,0 +1,56 @@
+"""A call that disagrees with the function that it reaches, directly or not."""
+
+from irlens.checks.finding import Finding, Fix, Related, Rule
+from irlens.program.abi import Difference, Side
+from irlens.syntax.module import Place
+
+SIGNATURE = Rule(
+    "signature-mismatch",
+    "error",
+    """A call's arguments or result differ from its callee's.
+
+    This covers direct calls, declarations against their definitions in other modules, and indirect calls
+    against the targets that flow proves. Types are compared as the machine-level values that they become, so a
+    named struct against the same literal one is only information. Arguments that a native callee simply ignores
+    are a warning. The quick fix retypes a constant argument.
+    """,
+)
+CONVENTION = Rule(
+    "convention-mismatch",
+    "error",
+    """A call and its callee have different calling conventions.
+
+    LLVM makes this undefined, and its optimiser deletes such a call. The quick fix gives a direct call its
+    callee's convention.
+    """,
+)
+VARIADIC = Rule(
+    "variadic-mismatch",
+    "error",
+    """A call and its callee disagree on where the variadic arguments start.
+
+    It is an error where the target moves such arguments (Apple arm64, wasm, and floating-point ones on x86-64,
+    ARM, RISC-V and Windows), and information elsewhere.
+    """,
+)
+ATTRIBUTE = Rule(
+    "attribute-mismatch",
+    "error",
+    """An attribute that changes how a value is passed is on one side only.
+
+    These are `sret`, `byval`, `inreg`, `signext`, `zeroext`, `nest`, `swiftself` and their kin. It is information
+    where the target passes the value in the same way regardless. A direct call that leaves out an attribute of
+    its callee is a warning, since LLVM borrows it only for as long as the call stays direct. The quick fix copies
+    the callee's attributes to the call.
+    """,
+)
+RULES = (SIGNATURE, CONVENTION, VARIADIC, ATTRIBUTE)
+_BY_KIND = {"signature": SIGNATURE, "convention": CONVENTION, "variadic": VARIADIC, "attribute": ATTRIBUTE}
+
+
+def mismatch(
+    place: Place, subject: str, difference: Difference, callee: Place, side: Side, fix: Fix | None = None
+) -> Finding:
+    message = f"{subject}: {difference.what}; {difference.effect}"
+    related = Related(callee, f"the callee is `{side.signature}`")
+    return _BY_KIND[difference.kind].at(place, message, related, fix=fix, severity=difference.severity)
