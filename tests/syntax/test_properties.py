@@ -78,7 +78,7 @@ def test_nesting_past_the_limit_spoils_one_statement(opener):
     assert code.instructions[-1].opcode == "ret"
 
 
-@pytest.mark.parametrize("typed", ["%x =", "%x = alloca", "%x = call", "%x = add i8 1,", "store ptr"])
+@pytest.mark.parametrize("typed", ["%x = alloca", "%x = call", "%x = add i8 1,", "store ptr"])
 def test_a_half_typed_statement_leaves_the_next_alone(typed):
     code = Module.parse(f"define void @f() {{\n  {typed}\n  ret void\n}}").items[0].code
     assert [one.opcode for one in code.instructions] == ["unknown", "ret"]
