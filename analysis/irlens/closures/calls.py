@@ -141,13 +141,9 @@ class CallTable:
     @lazy
     def _address_taken(self) -> dict[object, list[Entry]]:
         """By the essence of their signatures."""
-        flow, taken = self.flow, set()
-        for number, index in enumerate(flow.indexes):
-            names = {name for one in index.functions.values() for _, name in one.facts.addresses}
-            names.update(name for contents in index.globals.values() for _, name, _ in contents.pointers)
-            taken.update(flow.program.resolve(number, name) for name in names)
+        flow = self.flow
         grouped: dict[object, list[Entry]] = {}
-        for symbol in sorted(taken & self.entries.keys()):
+        for symbol in filter(flow.mentions, self.entries):
             entry = self.entries[symbol]
             grouped.setdefault(essence(entry.physical, flow.indexes[symbol.module].layout), []).append(entry)
         return grouped

@@ -44,7 +44,7 @@ class Entry(NamedTuple):
 
 def _pairings(flow: Flow) -> Iterator[tuple[Symbol, Pairing]]:
     for number, index in enumerate(flow.indexes):
-        for name, (facts, _) in index.functions.items():
+        for name, facts in index.facts.items():
             for pair in facts.pairs:
                 yield flow.program.resolve(number, pair.entry), Pairing(Site(Symbol(number, name), pair.site), pair)
         for name, contents in index.globals.items():
@@ -96,7 +96,7 @@ def find_entries(flow: Flow) -> dict[Symbol, Entry]:
     }
     entries = {}
     for number, index in enumerate(flow.indexes):
-        for name, (facts, _) in index.functions.items():
+        for name, facts in index.facts.items():
             symbol = Symbol(number, name)
             if flow.program.resolve(number, name) != symbol:
                 continue

@@ -30,7 +30,7 @@ class Evaluator(Recorder):
         self.code, self.layout = code, layout
         self.values: dict[str, Words] = {}
         self.results = tuple([self.fresh() for _ in layout.words(code.header.shape.type)])
-        self.unfolded = False
+        self.unfolded = self.unread = False
         # Set from taking an interface's receiver until its method is loaded.
         self.awaits_method = False
         self._phis: list[Statement] = []
@@ -83,7 +83,7 @@ class Evaluator(Recorder):
             words = _BYTE if type.text == "i8" else () if llgo.is_string(type) else layout.words(type)
             return Evaluator._store if opcode == "store" else Evaluator._load if words else None, words
         if opcode in ("ret", "resume", "unknown"):
-            return (Evaluator._return if opcode == "ret" else Evaluator._opaque) if operands else None, 0
+            return (Evaluator._return if operands else None) if opcode == "ret" else Evaluator._opaque, 0
         count = len(layout.words(layout.type_of(shape)))
         if opcode in ("extractvalue", "insertvalue") and count:
             method = Evaluator._extract if opcode == "extractvalue" else Evaluator._insert
@@ -191,6 +191,7 @@ class Evaluator(Recorder):
             self.copy(node, term)
 
     def _opaque(self, one: Statement, count: int) -> None:
+        self.unread = self.unread or bool(one.shape.error)
         for value in one.shape.operands:
             self.escape(*self.words(one, value))
         self.values[one.result] = (self.unknown(),) * max(count, 1)

@@ -10,6 +10,7 @@ from irlens.closures.index import Checkpoint, Index
 from irlens.closures.models import model_of
 from irlens.closures.solver import LOST, OPEN, Location, Locations, Object, Solver
 from irlens.closures.summary import METHOD_SLOTS, Call, Facts
+from irlens.lazy import lazy
 from irlens.program.abi import essence
 from irlens.program.program import Program, Symbol
 from irlens.syntax.keywords import LOCAL_LINKAGES
@@ -42,7 +43,7 @@ class Flow(Solver):
         self._methods: dict[Symbol, dict[str, Symbol]] = {}
         self._boxed: set[Symbol] = set()
         for number, index in enumerate(indexes):
-            for name, (facts, _) in index.functions.items():
+            for name, facts in index.facts.items():
                 if not facts.forwards and self._has_body(number, name):
                     self.instances[Symbol(number, name)] = _Instance(self.reserve(facts.nodes), facts)
         self._order = list(self.instances)
@@ -293,6 +294,22 @@ class Flow(Solver):
             return None
         symbol = self._order[bisect_right(self._order, node, key=lambda one: self.instances[one].base) - 1]
         return Site(symbol, node - self.instances[symbol].base)
+
+    def mentions(self, function: Symbol) -> list[Site]:
+        """The functions and globals that take a function's address."""
+        return self._mentions.get(function, [])
+
+    @lazy
+    def _mentions(self) -> dict[Symbol, list[Site]]:
+        found: dict[Symbol, list[Site]] = {}
+        for number, index in enumerate(self.indexes):
+            named = [
+                (owner, node, name) for owner, one in index.functions.items() for node, name in one.facts.addresses
+            ]
+            named += [(owner, 0, name) for owner, one in index.globals.items() for _, name, _ in one.pointers]
+            for owner, node, name in named:
+                found.setdefault(self.program.resolve(number, name), []).append(Site(Symbol(number, owner), node))
+        return found
 
     def functions_at(self, site: Site) -> list[Symbol]:
         return [one.object.key for one in self.held_at(site) if one.object.kind == "function"]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from irlens.closures import llgo
 from irlens.closures.initialisers import read_contents
 from irlens.closures.summarise import summarise
-from irlens.closures.summary import Contents, Summary
+from irlens.closures.summary import Contents, Facts, Summary
 from irlens.program.layout import Layout, layout_of
 from irlens.syntax.module import Module
 from irlens.syntax.outline import Item
@@ -24,6 +24,7 @@ class Index(NamedTuple):
     is_llgo: bool
     functions: dict[str, Summary]
     globals: dict[str, Contents]
+    facts: dict[str, Facts]
 
 
 def digest_of(item: Item, layout: Layout) -> Summary | Contents:
@@ -59,12 +60,13 @@ def adopt(module: Module, items: Iterable[Item], digests: Iterable[Summary | Con
 
 def index_of(module: Module, checkpoint: Checkpoint = carry_on) -> Index:
     if Index not in module.memo:
-        index = Index(layout_of(module), llgo.is_llgo(module), {}, {})
+        index = Index(layout_of(module), llgo.is_llgo(module), {}, {}, {})
         for item in undigested(module):
             checkpoint()
             digest_of(item, index.layout)
         for item in symbols_of(module):
             (index.globals if item.kind == "global" else index.functions)[item.name] = item.memo[Index][1]
+        index.facts.update({name: summary.facts for name, summary in index.functions.items()})
         module.memo[Index] = index
     found: Index = module.memo[Index]
     return found

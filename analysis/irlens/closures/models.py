@@ -47,6 +47,7 @@ def _computed(to: Recorder, given: Arguments) -> Words:
 
 
 def _allocated(to: Recorder, given: Arguments) -> Words:
+    to.allocations += 1
     return (to.new_object("heap", given.number(0)),)
 
 

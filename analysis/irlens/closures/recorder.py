@@ -22,6 +22,7 @@ class Recorder:
     def __init__(self, word: int) -> None:
         self.word = word
         self.at = -1
+        self.allocations = 0
         self.origins = [-1]
         self.addresses: dict[str, Term] = {}
         self.objects: dict[int, tuple[str, int]] = {}

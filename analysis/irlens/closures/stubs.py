@@ -106,15 +106,34 @@ def forwarding_call(code: Code, layout: Layout) -> Statement | None:
     # Stubs of one shape differ only in their names, and most share a few shapes.
     key = (forwarding_call, *code.parameters, header.signature, *[_with_locals(one, call) for one in code.instructions])
     if key not in layout.memo:
-        try:
-            copies = _Copies(code, layout)
-            for one in code.instructions:
-                copies.step(one)
-            layout.memo[key] = True
-        except (_NotForwarding, KeyError, IndexError):
-            layout.memo[key] = False
+        layout.memo[key] = _only_copies(code, layout)
     return call if layout.memo[key] else None
 
 
 def _with_locals(one: Statement, call: Statement) -> tuple[object, ...]:
     return one.shape, one.result, *[name for name in one.names if one is not call or name != call.callee]
+
+
+def forwards_raw_pointer(code: Code, layout: Layout) -> bool:
+    """Whether a stub only calls the pointer that its env holds."""
+    signature = code.header.shape.signature
+    if len(code.blocks) != 1 or not signature.could_take_env:
+        return False
+    env = code.parameters[signature.env_index]
+    reads = [one for one in code.instructions if one.opcode == "load" and one.operand(0) == env]
+    calls = [one for one in code.instructions if one.shape.callee and not one.callee]
+    if len(reads) != 1 or len(calls) != 1 or calls[0].shape.signature is not signature.without_env():
+        return False
+    assert calls[0].shape.callee
+    return calls[0].local_name(calls[0].shape.callee) == reads[0].result and _only_copies(code, layout, reads[0])
+
+
+def _only_copies(code: Code, layout: Layout, skipped: Statement | None = None) -> bool:
+    try:
+        copies = _Copies(code, layout)
+        for one in code.instructions:
+            if one is not skipped:
+                copies.step(one)
+    except (_NotForwarding, KeyError, IndexError):
+        return False
+    return True

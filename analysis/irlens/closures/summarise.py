@@ -77,8 +77,10 @@ class _Summariser(Evaluator):
             pops,
             self.unfolded,
             self.optimised,
+            self.unread,
+            self.allocations,
         )
-        return Summary(facts, tuple(self.origins))
+        return Summary(facts, tuple(self.origins), len(code.instructions))
 
     def _parameters(self) -> tuple[tuple[int, ...], int]:
         signature, ordinary, env = self.code.header.shape.signature, [], 0
@@ -210,5 +212,6 @@ def summarise(code: Code, layout: Layout) -> Summary:
     if not code.instructions:
         return Summary(Facts(header.signature, bool(header.error)))
     if llgo.is_stub(code.header.result) and (call := forwarding_call(code, layout)):
-        return Summary(Facts(header.signature, direct=((call.callee, call.shape.signature),), forwards=True))
+        facts = Facts(header.signature, direct=((call.callee, call.shape.signature),), forwards=True)
+        return Summary(facts, instructions=len(code.instructions))
     return _Summariser(code, layout).summary()

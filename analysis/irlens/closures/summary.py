@@ -97,12 +97,17 @@ class Facts(NamedTuple):
     # Whether it has code that any optimiser would fold, and whether it has marks that only one leaves.
     unfolded: bool = False
     optimised: bool = False
+    # Whether it has a statement that the parser could not read.
+    unread: bool = False
+    # How many calls of an allocator it has.
+    allocations: int = 0
 
 
 class Summary(NamedTuple):
     facts: Facts
     # For each node, the index of its instruction, or -1 for the header.
     origins: tuple[int, ...] = (-1,)
+    instructions: int = 0
 
 
 class Contents(NamedTuple):

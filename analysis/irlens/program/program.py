@@ -18,10 +18,10 @@ class Symbol(NamedTuple):
 
 
 class Program:
-    """`closed` is the user's word that no other module will be linked in."""
+    """`closed` is the user's word that no other module will be linked in. `triple` serves if no module has one."""
 
-    def __init__(self, modules: Sequence[Module], closed: bool = False) -> None:
-        self.modules, self.closed = tuple(modules), closed
+    def __init__(self, modules: Sequence[Module], closed: bool = False, triple: str = "") -> None:
+        self.modules, self.closed, self.triple = tuple(modules), closed, triple
 
     @lazy
     def _exported(self) -> dict[str, int]:
@@ -64,4 +64,4 @@ class Program:
 
     @lazy
     def target(self) -> Target:
-        return Target.of(next(filter(None, (module.setting("triple") for module in self.modules)), ""))
+        return Target.of(next(filter(None, (module.setting("triple") for module in self.modules)), self.triple))

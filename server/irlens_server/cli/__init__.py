@@ -44,7 +44,7 @@ def _parser() -> argparse.ArgumentParser:
     rewrite.add_argument("--transport", choices=TRANSPORTS, help="default: the program's, or the target's")
     rewrite.add_argument("--target", metavar="TRIPLE", help="for modules that name no target")
 
-    graph = command("graph", "print the call graph", "dot", "graphml", "json")
+    graph = command("graph", "print the call graph", "html", "dot", "graphml", "json")
     graph.add_argument("--function", metavar="NAME", help="only the neighbourhood of this function")
     graph.add_argument("--depth", type=int, default=2, help="the neighbourhood's radius, in calls (default: 2)")
     return parser

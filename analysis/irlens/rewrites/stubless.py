@@ -1,0 +1,82 @@
+"""Rewrites a program from the stub ABI to the stubless one.
+
+    { ptr @__llgo_stub.f, ptr null }       becomes   { ptr @f, ptr null }
+    define i64 @"g$1"(ptr %env)            becomes   define i64 @"g$1"(ptr nest %env)
+
+Stubs are deleted, and each funcval call is converted.
+"""
+
+from irlens.closures import llgo
+from irlens.closures.analysis import Analysis
+from irlens.program.program import Symbol
+from irlens.rewrites.call_edits import with_mark
+from irlens.rewrites.dynamic_calls import convert_calls
+from irlens.rewrites.patch import Patch
+from irlens.rewrites.refusal import Obstacle, Refusal
+from irlens.rewrites.stub_uses import StubUses
+from irlens.rewrites.stubless_obstacles import obstacles
+from irlens.syntax.module import Place
+
+
+def applies(analysis: Analysis) -> bool:
+    """Whether a program has anything of the stub ABI, or may have."""
+    abis = [analysis.abi(number).abi for number in range(len(analysis.indexes))]
+    return any(abi in ("stub", "mixed") for abi in abis) or any(
+        record.doubt and abis[record.function.module] == "none" for record in analysis.calls.records
+    )
+
+
+def _mark_envs(analysis: Analysis, patch: Patch, number: int, transport: str) -> list[Obstacle]:
+    module, found = patch.modules[number], []
+    functions = analysis.indexes[number].facts
+    marked = {
+        name for name in functions if (entry := analysis.entry(number, name)) and entry.kind not in ("plain", "stub")
+    }
+    for name, facts in functions.items():
+        calls = {callee for callee, signature in facts.direct if callee in marked and not signature.hidden}
+        own = name in marked and not facts.signature.hidden
+        item = module.module.find("@", name) if (own or calls) and not llgo.is_stub(name) else None
+        if item is None:
+            continue
+        function = module.function(item)
+        statements = (
+            [one for one in function.code.instructions if one.callee in calls and not one.shape.signature.hidden]
+            if calls
+            else []
+        )
+        for statement in [function.code.header] * own + statements:
+            if not statement.shape.signature.could_take_env or not analysis.indexes[number].is_llgo:
+                reason = "this names an env-bearing entry, but not as LLGo does"
+                found.append(
+                    Obstacle(Place.of(module.module, item, statement), reason, "Pass the env first, from LLGo code.")
+                )
+            else:
+                function.edit(statement, with_mark(function.code, statement, transport))
+        patch.done["env parameters marked"] += own
+        patch.done["direct calls marked"] += len(statements)
+    return found
+
+
+def run(analysis: Analysis, patch: Patch, transport: str) -> None:
+    found = list(obstacles(analysis, transport))
+    for number, module in enumerate(patch.modules):
+        uses = StubUses(analysis, number, module)
+        found += uses.redirect()
+        patch.done["raw pointers unboxed"] += uses.raw_pointers
+        patch.done["calls of stubs redirected"] += uses.direct_calls
+        for item in module.module.of_kind("define", "declare", "comdat"):
+            if llgo.is_stub(item.name):
+                module.delete(item)
+                patch.done["stubs removed"] += item.kind == "define"
+                continue
+            records = [one for one in analysis.records_in(Symbol(number, item.name)) if one.transport == "stub"]
+            if records and item.kind == "define":
+                function, origins = module.function(item), analysis.indexes[number].functions[item.name].origins
+                convert_calls(
+                    function, [function.code.instructions[origins[one.call.site]] for one in records], transport
+                )
+                patch.done["funcval calls converted"] += len(records)
+        if transport != "explicit":
+            found += _mark_envs(analysis, patch, number, transport)
+    if found:
+        raise Refusal(*dict.fromkeys(found))

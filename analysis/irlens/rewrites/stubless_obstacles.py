@@ -1,0 +1,101 @@
+"""What keeps a program from being proved fit for the stubless rewrite."""
+
+from collections.abc import Iterator
+
+from irlens.checks.c_callbacks import handovers
+from irlens.checks.proof import surely_reaches
+from irlens.closures import llgo
+from irlens.closures.analysis import Analysis
+from irlens.closures.flow import Site
+from irlens.closures.stubs import forwards_raw_pointer
+from irlens.program.program import Symbol
+from irlens.rewrites.refusal import Obstacle
+
+_UNOPTIMISED = "Rewrite the front end's output, before it is optimised."
+_STUBLESS_BUILD = "Take this package from a stubless build of LLGo."
+
+
+def _calls(analysis: Analysis) -> Iterator[Obstacle]:
+    for record in analysis.calls.records:
+        is_llgo = analysis.indexes[record.function.module].is_llgo
+        bearing = [
+            one for one in record.found if analysis.entries[one].takes_env and not analysis.entries[one].physical.hidden
+        ]
+        if llgo.is_stub(record.function.name):
+            continue
+        if record.doubt and analysis.abi(record.function.module).abi != "stubless":
+            yield Obstacle(analysis.place(record.site), f"this call cannot be classed: {record.doubt}", _UNOPTIMISED)
+        elif record.transport == "stub" and not is_llgo:
+            reason = "this looks like a funcval call, but the module is not LLGo's"
+            yield Obstacle(analysis.place(record.site), reason, "Leave this module out.")
+        elif record.kind != "funcval" and (sure := [one for one in bearing if surely_reaches(analysis, record, one)]):
+            reason = f"`{sure[0].name}` takes an env, and is called here as a plain function"
+            yield Obstacle(
+                analysis.place(record.site), reason, "Call it through a plain wrapper that is given the funcval."
+            )
+
+
+def _optimised_entries(analysis: Analysis, number: int) -> Iterator[Obstacle]:
+    """Once pairs are split up, a function's address may be half of a closure and nothing shows it."""
+    index = analysis.indexes[number]
+    for name, facts in index.facts.items():
+        for node, taken in facts.addresses:
+            entry = analysis.entry(number, taken)
+            if entry and entry.kind == "plain" and entry.physical.could_take_env and llgo.is_literal(taken):
+                if llgo.STUB_PREFIX + taken not in index.functions:
+                    reason = f"nothing shows whether `{taken}` takes an env"
+                    yield Obstacle(analysis.place(Site(Symbol(number, name), node)), reason, _UNOPTIMISED)
+
+
+def _foreign_calls(analysis: Analysis, number: int) -> Iterator[Obstacle]:
+    """libffi is told a signature at run time, and under the stub ABI that has the env in front."""
+    for name, facts in analysis.indexes[number].facts.items():
+        function = Symbol(number, name)
+        for call in facts.calls:
+            if call.callee in ("ffi_call", "ffi_call_go") or llgo.ffi_name(call.callee) == "Call":
+                held = analysis.flow.held_at(Site(function, call.arguments[1])) if call.arguments[1:] else []
+                if not held or not all(
+                    one.object.kind == "function" and not analysis.entries[one.object.key].takes_env for one in held
+                ):
+                    reason = (
+                        "the code that is handed to libffi here may be a funcval's, whose env is decided at run time"
+                    )
+                    yield Obstacle(analysis.place(Site(function, call.site)), reason, _STUBLESS_BUILD)
+            elif llgo.ffi_name(call.callee) == "NewClosure":
+                reason = "the libffi closure that is made here may become a funcval that expects an env"
+                yield Obstacle(analysis.place(Site(function, call.site)), reason, _STUBLESS_BUILD)
+
+
+def _functions(analysis: Analysis, number: int) -> Iterator[Obstacle]:
+    index = analysis.indexes[number]
+    for name, facts in index.facts.items():
+        if facts.unread or facts.malformed:
+            place = analysis.program.place(Symbol(number, name))
+            statement = place.item.code.errors[0]
+            reason = f"irlens cannot read this statement ({statement.shape.error})"
+            yield Obstacle(place.of(place.module, place.item, statement), reason, "Correct it.")
+        elif llgo.is_stub(name) and not facts.forwards:
+            place = analysis.program.place(Symbol(number, name))
+            declared = place.item.kind == "declare" and analysis.flow.forwarded(analysis.program.resolve(number, name))
+            if not declared and not (llgo.is_raw_stub(name) and forwards_raw_pointer(place.item.code, index.layout)):
+                yield Obstacle(place, f"`{name}` does more than pass its arguments on", _UNOPTIMISED)
+
+
+def obstacles(analysis: Analysis, transport: str) -> Iterator[Obstacle]:
+    yield from _calls(analysis)
+    for number, index in enumerate(analysis.indexes):
+        if index.is_llgo:
+            yield from _functions(analysis, number)
+        if index.is_llgo and analysis.abi(number).abi != "stubless":
+            yield from _foreign_calls(analysis, number)
+            yield from _optimised_entries(analysis, number) if analysis.calls.is_optimised(number) else ()
+    for site, call, position, entry in handovers(analysis):
+        pair = any(analysis.indexes[site.function.module].layout.is_pair(one.type) for one in call.signature.parameters)
+        if not entry.physical.hidden and not pair and (entry.kind == "stub" or transport != "explicit"):
+            reason = f"`{entry.symbol.name}` is argument word {position + 1} of the C function `{call.callee}`, which knows nothing of the new ABI"
+            yield Obstacle(analysis.place(site), reason, "Hand C a plain function that is given the funcval.")
+    for entry in analysis.entries.values() if transport == "explicit" else ():
+        for site, pair in entry.pairings if entry.kind in ("closure", "bound") else ():
+            if pair.holds == "value" and analysis.abi(site.function.module).abi != "stubless":
+                reason = f"this env of `{entry.symbol.name}` may be null, and an explicit call would then leave it out"
+                yield Obstacle(analysis.place(site), reason, "Pair the entry with an env that is allocated here.")

@@ -1,0 +1,113 @@
+"""`irlens rewrite`."""
+
+import sys
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from irlens.closures.describe import counted, travel
+from irlens.limits import InputError
+from irlens.program.files import encode, is_bitcode
+from irlens.program.program import Program
+from irlens.program.targets import same_target
+from irlens.rewrites.differences import unified_diff
+from irlens.rewrites.figures import figures, outside_symbols
+from irlens.rewrites.pipeline import Result, Rewriter
+from irlens.rewrites.refusal import Obstacle, Refusal
+from irlens.syntax.module import Module
+from irlens_server.cli.inputs import analysed, load
+from irlens_server.cli.terminal import excerpt, printable, where
+from irlens_server.cli.writing import write_all
+
+_MOST_OBSTACLES = 20
+
+
+def _report(result: Result) -> Iterator[str]:
+    modules = result.before.program.modules
+    yield modules[0].path if len(modules) == 1 else f"{counted(len(modules), 'module')}, from {modules[0].path}"
+    if result.transport:
+        yield f"  transport {travel(result.transport, result.after.program.target)}"
+    for name, done in result.done.items():
+        yield f"  {name}: " + (", ".join(f"{what} {count}" for what, count in done.items() if count) or "nothing to do")
+    if result.after is not result.before:
+        after = figures(result.after)
+        yield f"  {'':18}{'before':>9}{'after':>9}"
+        yield from (f"  {what:18}{count:9}{after[what]:9}" for what, count in figures(result.before).items())
+    if result.transport:
+        yield "  The runtime must be stubless too."
+        if outside := outside_symbols(result.after):
+            yield "  So must these outside symbols, with which the program exchanges funcvals:"
+            yield from (f"    {name}" for name in outside)
+
+
+def _refused(obstacles: list[Obstacle]) -> Iterator[str]:
+    for obstacle in obstacles[:_MOST_OBSTACLES]:
+        yield f"{where(obstacle.place)}: refused: {obstacle.reason}\n{excerpt(obstacle.place)}\n  {obstacle.remedy}"
+    if len(obstacles) > _MOST_OBSTACLES:
+        yield f"and {len(obstacles) - _MOST_OBSTACLES} more"
+    yield "Nothing was written."
+
+
+def destination(module: Module, arguments: Namespace) -> Path:
+    """Under `-o`, a file keeps its name, and its place within a folder that was named."""
+    path = Path(module.path)
+    if not arguments.output:
+        return path
+    folder = next((one for one in arguments.paths if one.is_dir() and path.is_relative_to(one)), path.parent)
+    written: Path = arguments.output / path.relative_to(folder)
+    return written.with_suffix(".ll") if is_bitcode(module) else written
+
+
+def check_destinations(modules: list[Module], arguments: Namespace) -> None:
+    for path, count in Counter(destination(module, arguments) for module in modules).items():
+        if count > 1:
+            raise InputError(f"{count} modules would be written to {path}; name the folder that holds them instead")
+    inputs = {Path(module.path).resolve() for module in modules}
+    for module in modules:
+        if not arguments.output and is_bitcode(module):
+            raise InputError(f"{module.path} is bitcode; use -o DIR to write it as text")
+        if arguments.output and destination(module, arguments).resolve() in inputs:
+            raise InputError(f"-o would overwrite the input {destination(module, arguments)}; use another folder")
+
+
+def _write(pairs: list[tuple[Module, Module]], arguments: Namespace) -> None:
+    def inputs_are_unchanged() -> None:
+        for old, _ in pairs if arguments.in_place else ():
+            if Path(old.path).read_bytes() != encode(old.text):
+                raise InputError(f"{old.path} changed during the rewrite; no file was changed")
+
+    written = {
+        destination(old, arguments): encode(new.text) for old, new in pairs if arguments.output or new is not old
+    }
+    write_all(written, inputs_are_unchanged)
+
+
+def run(arguments: Namespace) -> int:
+    programs, config = load(arguments)
+    if not arguments.diff:
+        check_destinations([module for program in programs for module in program.modules], arguments)
+    results, obstacles = [], list[Obstacle]()
+    for program in programs:
+        triple = program.target.triple
+        if triple and arguments.target and not same_target(triple, arguments.target):
+            raise InputError(f"{program.modules[0].path} is for {triple}, not for --target {arguments.target}")
+        analysis = analysed(Program(program.modules, program.closed, arguments.target or config.target))
+        try:
+            results.append(
+                Rewriter(analysis, arguments.transport or config.transport).run(arguments.passes or ["stubless"])
+            )
+        except Refusal as refusal:
+            obstacles += refusal.obstacles
+    if obstacles:
+        print(printable("\n".join(_refused(obstacles))), file=sys.stderr)
+        return 1
+    pairs = [pair for result in results for pair in zip(result.before.program.modules, result.after.program.modules)]
+    if arguments.diff:
+        sys.stdout.writelines(line for old, new in pairs for line in unified_diff(old, new))
+        sys.stdout.flush()
+    else:
+        _write(pairs, arguments)
+    report = "\n".join(line for result in results for line in _report(result))
+    print(printable(report), file=sys.stderr if arguments.diff else sys.stdout)
+    return 0
