@@ -83,13 +83,13 @@ class CallTable:
     def _record(self, function: Symbol, call: Call) -> Record:
         flow, facts = self.flow, self.flow.instances[function].facts
         held = flow.held_at(Site(function, call.code))
-        found = tuple(sorted({one.object.key for one in held if one.object.kind == "function"}))
+        found = tuple(sorted(set(flow.functions_at(Site(function, call.code)))))
         edges = [call, *(other for other in facts.calls if other.site == call.plain_edge)]
         misfits = tuple([one for one in found if not any(flow.fits(edge, function.module, one) for edge in edges)])
         strange = [
             one.object
             for one in held
-            if one.object.kind not in ("function", "method", "unset") or one.offset or one.stride
+            if one.object.kind not in ("function", "method", "unset") or flow.is_displaced(one)
         ]
         unseen = (
             "lost" if any(one.key == LOST or one.kind != "unseen" for one in strange) else "open" if strange else ""

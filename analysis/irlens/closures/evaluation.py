@@ -139,7 +139,7 @@ class Evaluator(Recorder):
         self.values[one.result] = tuple(whole)
         complete = len(whole) == 2 and UNSET not in whole
         if complete and self.layout.is_pair(base.type) and not llgo.is_interface(base.type):
-            self.pair(*whole)
+            self.pair(whole[0], whole[1])
 
     def _phi(self, one: Statement, count: int) -> None:
         self.values[one.result] = tuple([(self.fresh(), 0, 0) for _ in range(count)])
@@ -170,6 +170,8 @@ class Evaluator(Recorder):
         operands = one.shape.operands
         terms = [term for value in operands for term in self.words(one, value) if term[0]]
         step = operands[-1].number if one.opcode in ("add", "sub") else None
+        if step is None and one.opcode == "add":
+            step = operands[0].number
         if len(terms) == 1 and step is not None:
             self.values[one.result] = (moved(terms[0], step if one.opcode == "add" else -step),) * count
         elif terms:

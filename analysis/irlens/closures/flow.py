@@ -14,6 +14,8 @@ from irlens.lazy import lazy
 from irlens.program.abi import essence
 from irlens.program.program import Program, Symbol
 from irlens.syntax.keywords import LOCAL_LINKAGES
+from irlens.tables.slots import Table
+from irlens.tables.steps import Steps
 
 
 class Site(NamedTuple):
@@ -38,6 +40,8 @@ class Flow(Solver):
         self.objects: dict[Symbol, Object | None] = {}
         # The nodes at which each function's address enters the program.
         self._sources: dict[object, list[int]] = {}
+        self.table = Table(program)
+        self.steps = Steps(self.table, self, self.object_of, self._sources)
         self._sealed: set[Symbol] = set()
         self._itabs: dict[tuple[Object, Object], Object] = {}
         self._methods: dict[Symbol, dict[str, Symbol]] = {}
@@ -98,19 +102,22 @@ class Flow(Solver):
 
     def _seed(self, node: int, symbol: Symbol, offset: int = 0) -> None:
         if object := self.object_of(symbol):
-            self.add(node, frozenset((self.locate(object, offset),)))
+            number = self.steps.locate(object, offset) if offset else object.base
+            self.add(node, frozenset((number,)))
             if object.kind == "function":
-                self._sources.setdefault(object.key, []).append(node)
+                self._sources.setdefault(self.locations[number].object.key, []).append(node)
 
     def _instantiate(self, symbol: Symbol, instance: _Instance) -> dict[int, Object]:
         self.checkpoint()
         base, facts = instance
         link, watch, load, store = self.link, self.watch, self.load, self.store
         for node, source, offset, stride in facts.copies:
-            if offset or stride:
-                watch(base + source, self.shift, (base + node, offset, stride))
-            else:
+            if not offset and not stride:
                 link(base + source, base + node)
+            elif self.table:
+                watch(base + source, self.steps.shift, (base + source, base + node, offset, stride))
+            else:
+                watch(base + source, self.shift, (base + node, offset, stride))
         for node, address, offset, stride in facts.loads:
             watch(base + address, load, (base + node, offset, stride))
         for node, address, offset, stride in facts.stores:
@@ -179,15 +186,19 @@ class Flow(Solver):
         theirs = essence(facts.signature, self.indexes[target.module].layout)
         return essence(call.signature, self.indexes[module].layout) == theirs
 
+    def is_displaced(self, location: Location) -> bool:
+        """Whether a location is not its object's start, nor another table slot of the same function."""
+        return bool(location.offset or location.stride) and not self.steps.is_duplicate(location)
+
     def _dispatch(self, new: Locations, needs: tuple[int, Call, int]) -> None:
         base, call, module = needs
         for number in new:
-            object, offset, stride = self.locations[number]
+            object = self.locations[number].object
             if number <= LOST:
                 self._call_unseen(base, call, number)
             elif object.kind in ("method", "unset"):
                 continue
-            elif object.kind != "function" or offset or stride:
+            elif object.kind != "function" or self.is_displaced(self.locations[number]):
                 self._call_unseen(base, call, LOST)
             # Go's types rule out a target that does not fit, but C's do not.
             elif not self.indexes[module].is_llgo or call.form == "go" or self.fits(call, module, object.key):
@@ -312,13 +323,24 @@ class Flow(Solver):
         return found
 
     def functions_at(self, site: Site) -> list[Symbol]:
-        return [one.object.key for one in self.held_at(site) if one.object.kind == "function"]
+        held = self.held_at(site)
+        return [one.object.key for one in held if one.object.kind == "function" and not self.steps.is_astray(one)]
 
     def route(self, source: Symbol | Site, site: Site) -> list[Site | Location]:
         """The shortest way by which a function's address, or a node's value, reaches a node, fields included."""
-        goal = self.instances[site.function].base + site.node
+        steps, start = self._route(source, self.instances[site.function].base + site.node)
+        seen = set()
+        while (step := self.steps.came_from.get((start, source))) and step not in seen:
+            seen.add(step)
+            source = step[1]
+            earlier, start = self._route(source, step[0])
+            steps = earlier and earlier + steps
+        return steps
+
+    def _route(self, source: Symbol | Site, goal: int) -> tuple[list[Site | Location], int]:
+        """The way back as far as any arithmetic in a table map, and the node at which it starts."""
         starts = [self.instances[source.function].base + source.node] if isinstance(source, Site) else None
-        came_from = dict.fromkeys(starts or self._sources.get(source, ()), -1)
+        came_from = dict.fromkeys(starts or self._sources.get(source, []), -1)
         queue = deque(came_from)
         while queue and goal not in came_from:
             node = queue.popleft()
@@ -327,7 +349,8 @@ class Flow(Solver):
                     came_from[following] = node
                     queue.append(following)
         steps: list[Site | Location] = []
+        start = -1
         while goal in came_from:
             steps.append(self.site_of(goal) or self.field_of[goal])
-            goal = came_from[goal]
-        return steps[::-1]
+            start, goal = goal, came_from[goal]
+        return steps[::-1], start

@@ -25,6 +25,9 @@ DESCRIPTOR_NUMBER = re.compile(r"\bi\d+\s+(-?\d{1,20})\b")
 ZEROING_ALLOCATOR, ALLOCATOR = "AllocZ", "AllocU"
 NIL_ASSERTION, CHECKED_POINTER = "AssertNilDeref", "AssertNilDerefPtr"
 RECEIVER_OF, DEFER_RECORD_FREED, RETHROW = "IfacePtrData", "FreeDeferNode", "Rethrow"
+# LLGo's C wrappers around libffi, and the parts of its own `ffi` package that make a closure.
+FFI_CALL_WITH_ENV, FFI_CLOSURE_ALLOCATOR = "llgo_ffi_call_with_env", "llgo_ffi_closure_alloc"
+FFI_NEW_CLOSURE, FFI_BIND = "NewClosure", "(*Closure).Bind"
 # These take a type descriptor as env, and three physical parameters in all.
 ENV_BEARING_RUNTIME = frozenset(("structequal", "arrayequal", "typehash"))
 # Runtime functions that neither keep nor write an address that they are given, nor return one that matters.
@@ -35,7 +38,7 @@ INERT_RUNTIME = re.compile(
 ).fullmatch
 
 _RUNTIME = re.compile(r"github\.com/(?:goplus|xgo-dev)/llgo/(?:runtime/)?internal/runtime\.").match
-_FFI_PACKAGE = re.compile(r"github\.com/(?:goplus|xgo-dev)/llgo/(?:runtime/)?internal/ffi\.(\w+)").fullmatch
+_FFI_PACKAGE = re.compile(r"github\.com/(?:goplus|xgo-dev)/llgo/(?:runtime/)?internal/ffi\.(.+)").fullmatch
 _LITERAL = re.compile(r"\$\d+(\[.*\])?\Z").search
 _ROUTINE = re.compile(r"\._llgo_routine\$\d+\Z").search
 _IMPORT_PATH = re.compile(r"(?:[\w.~-]+/)+(?=[\w-]+\.)")

@@ -6,8 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from irlens.closures import llgo
-from irlens.closures.recorder import DATA, Recorder, Term, Words, moved
-from irlens.closures.summary import Call
+from irlens.closures.recorder import DATA, Recorder, Words, moved
+from irlens.closures.summary import Call, Term
+from irlens.ffi.models import allocate_closure, new_llgo_closure
 from irlens.syntax.types import PTR, Parameter, make_signature
 
 ROUTINE = make_signature(Parameter(PTR), (Parameter(PTR),), 1, False, "ccc")
@@ -191,7 +192,10 @@ _C = _table(
         "realloc": _reallocated,
         "memcpy memmove": _copied,
         "memset": _filled,
-        "free _ZdlPv _ZdaPv _ZdlPvm _ZdlPvj strlen strcmp memcmp puts printf setjmp _setjmp sigsetjmp __sigsetjmp": inert,
+        "ffi_closure_alloc": lambda to, given: allocate_closure(to, given.word(1)),
+        llgo.FFI_CLOSURE_ALLOCATOR: lambda to, given: allocate_closure(to, given.word(0)),
+        "free _ZdlPv _ZdaPv _ZdlPvm _ZdlPvj strlen strcmp memcmp puts printf": inert,
+        "setjmp _setjmp sigsetjmp __sigsetjmp": inert,
     }
 )
 _INTRINSICS: dict[str, Model] = {
@@ -209,4 +213,6 @@ def model_of(name: str) -> Model | None:
         return next((model for pattern, model in _INTRINSICS.items() if re.match(pattern, name[5:])), None)
     if within := llgo.runtime_name(name):
         return inert if llgo.INERT_RUNTIME(within) else _RUNTIME.get(within)
+    if llgo.ffi_name(name) == llgo.FFI_NEW_CLOSURE:
+        return lambda to, given: new_llgo_closure(to)
     return _C.get(name)

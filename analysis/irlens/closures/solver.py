@@ -23,7 +23,10 @@ _NOTHING: Locations = frozenset()
 
 
 class Object:
-    """`kind` is function, global, heap, stack, itab, or a marker: method or unset. `key` says which one."""
+    """`kind` is function, global, heap, stack, itab, thunk (a libffi closure), or a marker: method or unset.
+
+    `key` says which one.
+    """
 
     __slots__ = ("base", "constant", "escaped", "key", "kind", "read", "sealed", "size", "written")
 
@@ -73,7 +76,7 @@ class Solver:
         made = Object(kind, key, size)
         made.base = len(self.locations)
         self.locations.append(Location(made, 0, 0))
-        if kind in ("function", "itab", "method", "unset"):
+        if kind in ("function", "itab", "thunk", "method", "unset"):
             self._code.add(made.base)
         if kind in ("method", "unset"):
             self._markers.add(made.base)
