@@ -5,7 +5,8 @@ import re
 from irlens.syntax.module import Place
 from irlens_server.positions import Positions
 
-_SPECIAL = re.compile(r"[\\`*_{}\[\]()<>#+!|~&$:.@-]")
+# Markup, and what would start a list, a heading or an automatic link. Some editors show every backslash.
+_SPECIAL = re.compile(r"[\\`*\[\]<>&|~]|(?<![^\W_])_|_(?![^\W_])|^[-+#]|:(?=//)|(?<=www)\.|(?<=\w)@|\$(?=\()")
 
 
 def _printable(text: str) -> str:

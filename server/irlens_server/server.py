@@ -15,6 +15,7 @@ from irlens.syntax.module import Edit, Module
 from irlens.syntax.outline import Item
 from irlens_server.positions import Positions
 from irlens_server.protocol import Protocol
+from irlens_server.scheduler import Scheduler
 from irlens_server.settings import Settings
 from irlens_server.workspace import Document, Workspace
 
@@ -59,8 +60,11 @@ class Server(LanguageServer):
         self.files = Workspace()
         self.positions = Positions()
         self.settings = Settings()
+        self._warned: set[str] = set()
         # Called with a document's URI after it opens, changes or closes, or with '' after any other change.
         self.on_change: list[Callable[[str], None]] = []
+        self.scheduler = Scheduler(self, self.files)
+        self.on_change.append(self.scheduler.supersede)
         # Several features answer one request. Each adds its source here, and the answers are joined in order.
         self.hover_sources: list[Callable[[Cursor], Awaitable[str]]] = []
         self.action_sources: list[Callable[[Cursor, lsp.CodeActionParams], Awaitable[list[Action]]]] = []
@@ -91,6 +95,15 @@ class Server(LanguageServer):
 
     def warn(self, message: str) -> None:
         self.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Warning, f"irlens: {message}"))
+
+    def warn_once(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            self.warn(message)
+
+    def notify_plainly(self, method: str, params: object) -> None:
+        """Sends params that are JSON data already."""
+        self.protocol._send_data({"jsonrpc": "2.0", "method": method, "params": params})
 
     def workspace_edit(self, edits: Edits) -> lsp.WorkspaceEdit:
         """One edit of several modules, tied to the versions that it was computed from where the client can."""

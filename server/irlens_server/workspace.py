@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from irlens.checks.registry import validate
 from irlens.config import Config, find_config
 from irlens.limits import InputError
 from irlens.program.files import read_module
@@ -52,7 +53,8 @@ class Workspace:
 
     def config(self, module: Module) -> Config:
         try:
-            return find_config(Path(module.path))
+            validate(config := find_config(Path(module.path)))
+            return config
         except InputError as error:
             self.complaints += [] if str(error) in self.complaints else [str(error)]
             return Config()
@@ -64,10 +66,10 @@ class Workspace:
         """The modules that link with this one. It reads those that it has not seen, so it may take a while."""
         path, config = Path(module.path), self.config(module)
         if not path.is_absolute():
-            return Program([module])
+            return Program([module], triple=config.target)
         listed = {found for glob in config.modules for found in config.folder.glob(glob)}
         beside = {Path(one.module.path) for one in list(self.documents.values())} | set(path.parent.glob("*.ll"))
         others = self._read((listed if path in listed else {p for p in beside if p.parent == path.parent}) - {path})
         if path in listed and can_link([module, *others]):
-            return Program(sorted([module, *others], key=lambda one: one.path), config.closed)
-        return Program(linked_with(module, others), config.closed and not listed)
+            return Program(sorted([module, *others], key=lambda one: one.path), config.closed, config.target)
+        return Program(linked_with(module, others), config.closed and not listed, config.target)

@@ -1,13 +1,15 @@
 """Funcval calls that the optimiser can bind to an entry of another type."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from irlens.checks.finding import Finding, Fix, Related, Rule
 from irlens.closures import llgo
 from irlens.closures.analysis import Analysis
 from irlens.closures.calls import Record
+from irlens.closures.describe import unit_of
 from irlens.closures.flow import Site
-from irlens.closures.idioms import UnitReader, barrier_text
+from irlens.closures.idioms import barrier_text
 from irlens.editing.numbering import owners
 from irlens.program.program import Symbol
 from irlens.syntax.lexer import spell
@@ -36,9 +38,8 @@ RULES = (MISSING_BARRIER, BINDABLE_EDGE)
 
 
 def _shield(analysis: Analysis, record: Record) -> Fix | None:
-    place, call = analysis.place(record.site), analysis.statement(record.site)
-    code = place.item.code
-    unit = UnitReader(code, analysis.indexes[record.function.module].layout).read(call)
+    place, unit = analysis.place(record.site), unit_of(analysis, record)
+    code, call = place.item.code, unit.call
     taken = owners(code)
     names = (
         name for number in range(len(taken) + 2) if (name := f"{llgo.BARRIER_NAME}.{call.index}.{number}") not in taken
@@ -77,13 +78,15 @@ def check(analysis: Analysis) -> Iterator[Finding]:
                 whose = f"`{llgo.without_import_paths(plain[0].name)}`" if plain else "a plain entry"
                 yield MISSING_BARRIER.at(
                     analysis.place(record.site),
-                    f"with no barrier, the optimiser may make this a direct call of {whose} and pass the env as its first argument",
+                    f"with no barrier, the optimiser may make this a direct call of {whose} "
+                    "and pass the env as its first argument",
                     *[Related(analysis.program.place(target), "a plain entry that it reaches") for target in plain[:1]],
                     fix=_shield(analysis, record),
                     severity="error" if plain else "warning",
                 )
         elif record.transport == "explicit" and analysis.program.target.architecture == "wasm":
-            if env := next(filter(None, (_may_seem_null(analysis, target) for target in record.fitting)), None):
-                message = "the optimiser can make the null-env edge a direct call of the wrong type, which can fail wasm validation"
+            envs = filter(None, (_may_seem_null(analysis, target) for target in record.fitting))
+            for env in islice(envs, 1):
+                message = "the optimiser can make the null-env edge a direct call of the wrong type, invalid in wasm"
                 related = Related(analysis.place(env), "LLVM cannot prove that this env is not null")
                 yield BINDABLE_EDGE.at(analysis.place(record.site), message, related, fix=_shield(analysis, record))

@@ -100,7 +100,7 @@ def _mixed_abis(analysis: Analysis) -> Iterator[Finding]:
         if (site.function.module, other.module) not in reported:
             reported.add((site.function.module, other.module))
             ours = abis[site.function.module]
-            message = f"this {ours} module exchanges funcvals with one of the other ABI, so calls of them get the wrong arguments"
+            message = f"this {ours} module exchanges funcvals with one of the other ABI, so their arguments shift"
             yield MIXED_ABI.at(analysis.place(site), message, Related(analysis.program.place(other), "the other side"))
 
 
@@ -116,7 +116,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
                 yield WRONG_TRANSPORT.at(analysis.place(site), message)
             elif transport != usual[0][0] and not analysis.program.target.objection(usual[0][0]):
                 other = Related(analysis.place(dict(every)[usual[0][0]]), f"`{usual[0][0]}` is used here")
-                message = f"this uses `{transport}` but the rest of the program uses `{usual[0][0]}`, so the env is lost between them"
+                message = f"this uses `{transport}` but the rest uses `{usual[0][0]}`, so envs get lost"
                 yield MIXED_TRANSPORT.at(analysis.place(site), message, other)
     if len(analysis.indexes) > 1:
         yield from _mixed_abis(analysis)

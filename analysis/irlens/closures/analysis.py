@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from irlens.closures import llgo
-from irlens.closures.calls import CallTable, Record
+from irlens.closures.calls import CallTable, Record, indirect_calls
 from irlens.closures.entries import Entry, find_entries
 from irlens.closures.flow import Flow, Site
 from irlens.closures.index import Checkpoint, Index, carry_on, index_of
@@ -21,26 +21,39 @@ class ModuleAbi(NamedTuple):
 
 
 class Analysis:
-    """Flow, entries and calls hold no positions, so they are taken over from `earlier` if no summary changed."""
+    """Flow, entries and calls hold no positions, so they are taken over from `earlier` if no summary changed.
 
-    def __init__(self, program: Program, earlier: "Analysis | None" = None, checkpoint: Checkpoint = carry_on) -> None:
+    With `hurry` they are taken over regardless, and the analysis may be `stale`: good enough to show, not to act on.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        earlier: "Analysis | None" = None,
+        checkpoint: Checkpoint = carry_on,
+        hurry: bool = False,
+    ) -> None:
         self.program = program
         self.indexes: list[Index] = [index_of(module, checkpoint) for module in program.modules]
         self.flow: Flow
         self.entries: dict[Symbol, Entry]
         self.calls: CallTable
-        if earlier and earlier.still_holds_for(program, self.indexes):
+        alike = earlier is not None and earlier.has_modules_of(program)
+        holds = alike and earlier is not None and earlier.still_holds_for(program, self.indexes)
+        self.stale = hurry and alike and not holds
+        if earlier and (holds or self.stale):
             self.flow, self.entries, self.calls = earlier.flow, earlier.entries, earlier.calls
         else:
             self.flow = Flow(program, self.indexes, checkpoint)
             self.entries = find_entries(self.flow)
             self.calls = CallTable(self.flow, self.entries)
 
+    def has_modules_of(self, program: Program) -> bool:
+        paths = [[module.path for module in one.modules] for one in (self.program, program)]
+        return (self.program.closed, self.program.triple, paths[0]) == (program.closed, program.triple, paths[1])
+
     def still_holds_for(self, program: Program, indexes: list[Index]) -> bool:
-        ours = self.program
-        if ours.closed != program.closed or [m.path for m in ours.modules] != [m.path for m in program.modules]:
-            return False
-        for old, new, before, after in zip(ours.modules, program.modules, self.indexes, indexes):
+        for old, new, before, after in zip(self.program.modules, program.modules, self.indexes, indexes):
             if before.layout is not after.layout or before.is_llgo != after.is_llgo or len(old.items) != len(new.items):
                 return False
             for was, now in zip(old.items, new.items) if old is not new else ():
@@ -56,7 +69,23 @@ class Analysis:
         return self.entries.get(self.program.resolve(module, name))
 
     def records_in(self, function: Symbol) -> list[Record]:
-        return self.calls.by_function.get(function, [])
+        records = self.calls.by_function.get(function, [])
+        if not self.stale or not records:
+            return records
+        summary = self.indexes[function.module].functions.get(function.name)
+        calls = indirect_calls(summary) if summary else []
+        return [old._replace(call=new) for old, new in zip(records, calls)] if len(calls) == len(records) else []
+
+    def record_at(self, function: Symbol, instruction: Statement) -> Record | None:
+        """The call that an instruction is an edge of."""
+        summary = self.indexes[function.module].functions.get(function.name)
+        for record in self.records_in(function) if summary else ():
+            if summary and instruction.index in (
+                summary.origins[record.call.site],
+                summary.origins[record.call.plain_edge],
+            ):
+                return record
+        return None
 
     def statement(self, site: Site) -> Statement:
         """The instruction that a node came from, or else the header."""

@@ -6,7 +6,7 @@ from irlens.closures import llgo
 from irlens.closures.entries import Entry
 from irlens.closures.flow import Flow, Site
 from irlens.closures.solver import LOST
-from irlens.closures.summary import Call, Facts
+from irlens.closures.summary import Call, Facts, Summary
 from irlens.lazy import lazy
 from irlens.program.abi import essence
 from irlens.program.program import Symbol
@@ -52,6 +52,12 @@ class Record(NamedTuple):
         return bool(self.found) and not self.unseen and len(self.targets) == len(self.found)
 
 
+def indirect_calls(summary: Summary) -> list[Call]:
+    """One for each unit, in the order of the text."""
+    calls = [call for call in summary.facts.calls if not call.callee and call.form not in ("go", "plain-edge")]
+    return sorted(calls, key=lambda call: summary.origins[call.site])
+
+
 def _stores_a_method(facts: Facts, record: int, offset: int) -> bool:
     markers = {node for node, kind, _ in facts.objects if kind == "method"}
     methods = {node for node, source, _, _ in facts.copies if source in markers}
@@ -70,10 +76,8 @@ class CallTable:
             for index in flow.indexes
         ]
         self.by_function: dict[Symbol, list[Record]] = {}
-        for symbol, (_, facts) in flow.instances.items():
-            calls = [call for call in facts.calls if not call.callee and call.form not in ("go", "plain-edge")]
-            if calls:
-                calls.sort(key=lambda call: flow.indexes[symbol.module].functions[symbol.name].origins[call.site])
+        for symbol in flow.instances:
+            if calls := indirect_calls(flow.indexes[symbol.module].functions[symbol.name]):
                 self.by_function[symbol] = [self._record(symbol, call) for call in calls]
         self.records = [record for records in self.by_function.values() for record in records]
 

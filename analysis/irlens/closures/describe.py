@@ -5,11 +5,11 @@ from irlens.closures.analysis import Analysis
 from irlens.closures.calls import Record
 from irlens.closures.captures import Reason, Variable
 from irlens.closures.flow import Site
-from irlens.closures.idioms import UnitReader
+from irlens.closures.idioms import Unit, UnitReader
+from irlens.closures.solver import Location
 from irlens.program import debuginfo
 from irlens.program.program import Symbol
 from irlens.program.targets import Target
-from irlens.syntax.code import Statement
 from irlens.syntax.lexer import spell
 
 CAVEATS = {
@@ -36,10 +36,15 @@ def travel(transport: str, target: Target) -> str:
     return f"{transport}: env is in {register}" if register else f"{transport}: env is a hidden argument"
 
 
+def unit_of(analysis: Analysis, record: Record) -> Unit:
+    layout = analysis.indexes[record.function.module].layout
+    return UnitReader(analysis.place(record.site).item.code, layout).read(analysis.statement(record.site))
+
+
 def call_line(analysis: Analysis, record: Record) -> str:
     """The whole unit as `call dest, fn, argc, args…`."""
-    code, call = analysis.place(record.site).item.code, analysis.statement(record.site)
-    unit = UnitReader(code, analysis.indexes[record.function.module].layout).read(call)
+    unit = unit_of(analysis, record)
+    code, call = analysis.place(record.site).item.code, unit.call
     operands = list(call.shape.operands)
     if record.kind == "funcval":
         del operands[call.shape.signature.env_index]
@@ -66,29 +71,34 @@ def variable_label(variable: Variable) -> str:
 def route_of(analysis: Analysis, record: Record, target: Symbol) -> list[Reason]:
     """The steps by which a target reaches a call."""
     steps: list[Reason] = []
-    previous: Statement | None = None
+    function = None
     for step in analysis.flow.route(target, Site(record.function, record.call.code)):
         if isinstance(step, Site):
-            statement, place = analysis.statement(step), analysis.place(step)
-            verb = _STEPS.get(statement.opcode, "returned by the call" if statement.shape.callee else "copied")
-            if statement.index < 0:
-                is_parameter = step.node in analysis.flow.instances[step.function].facts.parameters
-                verb = "received as a parameter" if is_parameter else "returned"
-            text = f"{verb if steps else 'named'} in {_literal(step.function.name)} at {{}}"
-            if not previous or steps[-1].places != (place,):
-                steps.append(Reason(text, (place,)))
-            previous = statement
-            continue
-        holder, offset = step.object, f"offset {step.offset}" if not step.stride else "an element"
-        if holder.kind in ("global", "itab"):
-            symbol = holder.key if holder.kind == "global" else holder.key[1].key
-            where = f"at {offset} of" if holder.kind == "global" else "in the method table of"
-            kept = Reason(f"kept {where} {_literal(symbol.name)}, {{}}", (analysis.program.place(symbol),))
+            within = f" in {_literal(step.function.name)}" if step.function != function else ""
+            reason = Reason(f"{_verb(analysis, step) if steps else 'named'}{within} at {{}}", (analysis.place(step),))
+            function = step.function
         else:
-            kept = Reason(f"kept at {offset} of the {holder.kind} object made at {{}}", (analysis.place(holder.key),))
-        steps += [] if steps and steps[-1].places == kept.places and not previous else [kept]
-        previous = None
+            reason = _kept(analysis, step)
+        steps += [] if steps and steps[-1].places == reason.places else [reason]
     return steps
+
+
+def _verb(analysis: Analysis, site: Site) -> str:
+    statement = analysis.statement(site)
+    if statement.index < 0:
+        return "received" if site.node in analysis.flow.instances[site.function].facts.parameters else "returned"
+    return _STEPS.get(statement.opcode, "the result" if statement.shape.callee else "copied")
+
+
+def _kept(analysis: Analysis, field: Location) -> Reason:
+    holder, part = field.object, "an element" if field.stride else f"offset {field.offset}"
+    if holder.kind == "itab":
+        return Reason(
+            f"a method of {_literal(holder.key[1].key.name)} at {{}}", (analysis.program.place(holder.key[1].key),)
+        )
+    if holder.kind == "global":
+        return Reason(f"kept in {part} of {_literal(holder.key.name)} at {{}}", (analysis.program.place(holder.key),))
+    return Reason(f"kept in {part} of the object from {{}}", (analysis.place(holder.key),))
 
 
 def _literal(name: str) -> str:

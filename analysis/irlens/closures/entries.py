@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from irlens.closures import llgo
 from irlens.closures.flow import Flow, Site
-from irlens.closures.summary import Facts, Pair
+from irlens.closures.summary import Facts, Field, Pair
 from irlens.program.program import Symbol
 from irlens.syntax.types import Signature
 
@@ -30,12 +30,14 @@ class Entry(NamedTuple):
         return self.kind != "plain"
 
     @property
+    def layout(self) -> list[Field]:
+        """What its creators put in its env."""
+        filled = [pairing.pair.fields for pairing in self.pairings if self.kind in ("closure", "bound")]
+        return sorted(max(filled, key=len) if filled else (), key=lambda field: field.offset)
+
+    @property
     def captures(self) -> int:
-        return (
-            max((len(pairing.pair.fields) for pairing in self.pairings), default=0)
-            if self.kind in ("closure", "bound")
-            else 0
-        )
+        return len(self.layout)
 
     @property
     def semantic(self) -> Signature:

@@ -79,7 +79,7 @@ def _edges(code: Code, unit: Unit) -> tuple[list[Block], Statement | None] | Non
         return None
     join = code.block_named[ends[0].labels[0]]
     phis = [one for one in code.instructions[join.first : join.end] if one.opcode == "phi"]
-    merged = [[phi for phi in real_uses(code, call.result)] for call in calls]
+    merged = [real_uses(code, call.result) for call in calls]
     if len(before[join.name]) != 2 or merged != [phis, phis] or len(phis) > 1:
         return None
     return [*blocks, join], phis[0] if phis else None
@@ -126,7 +126,7 @@ def _collapse(function: FunctionPatch, unit: Unit, edge: Statement, text: str) -
     for block in blocks[:2]:
         for one in filter(None, (block.label, *code.instructions[block.first : block.end])):
             function.delete(one)
-    for name in filter(None, (edge.result, phi and phi.result)):
+    for name in filter(None, (edge.result, phi.result if phi else "")):
         function.substitute(name, result)
     if phi:
         function.delete(phi)
@@ -148,10 +148,8 @@ def apply(analysis: Analysis, patch: Patch, record: Record) -> None:
     call, first = unit.call, unit.branch or unit.call
     edits = with_callee(code, call, symbol(target.name))
     edits += [] if signature is call.shape.signature else without_env(code, call)
-    module.add(
-        target.name,
-        f"declare {str(signature).replace(f'{signature.result.type} (', f'{signature.result.type} {symbol(target.name)}(', 1)}",
-    )
+    result, parameters = str(signature).split(f"{signature.result.type} (", 1)
+    module.add(target.name, f"declare {result}{signature.result.type} {symbol(target.name)}({parameters}")
     if record.kind != "interface" and analysis.indexes[record.function.module].is_llgo and _may_be_nil(code, unit):
         assertion, test = llgo.runtime_prefix(module.module) + llgo.NIL_ASSERTION, local(function.fresh("nil"))
         module.add(assertion, f"declare void {symbol(assertion)}(i1)")

@@ -21,6 +21,7 @@ from irlens.syntax.module import Place
 
 CAPTURE_PASSES = {one.NAME: one for one in (constants, by_value)}
 IMPROVING = (*CAPTURE_PASSES, direct_calls.NAME)
+Filter = Callable[[Analysis, Variable | Record], bool]
 
 
 class Result(NamedTuple):
@@ -46,10 +47,8 @@ def _start_of(program: Program) -> Place:
 class Rewriter:
     """`wanted` narrows the improving passes to some variables or calls."""
 
-    def __init__(
-        self, analysis: Analysis, transport: str = "", wanted: Callable[[Variable | Record], bool] = bool
-    ) -> None:
-        self._before, self._wanted = analysis, wanted
+    def __init__(self, analysis: Analysis, transport: str = "", wanted: Filter | None = None) -> None:
+        self._before, self._wanted = analysis, wanted or (lambda analysis, one: True)
         self._analysis: Analysis | None = analysis
         self._program = analysis.program
         self._transport, self._used_transport = transport, ""
@@ -101,14 +100,14 @@ class Rewriter:
     def _improve(self, name: str, analysis: Analysis, patch: Patch) -> None:
         if name == direct_calls.NAME:
             for record in analysis.calls.records:
-                if self._wanted(record) and not direct_calls.objection(analysis, record):
+                if self._wanted(analysis, record) and not direct_calls.objection(analysis, record):
                     direct_calls.apply(analysis, patch, record)
             return
         is_stubless = bool(self._used_transport) or not stubless.applies(analysis)
         for number, module in enumerate(analysis.program.modules):
             reshaper = Reshaper(analysis, patch, number, is_stubless)
             for variable in captures_of(module).all():
-                if self._wanted(variable) and not CAPTURE_PASSES[name].objection(analysis, number, variable):
+                if self._wanted(analysis, variable) and not CAPTURE_PASSES[name].objection(analysis, number, variable):
                     CAPTURE_PASSES[name].apply(reshaper, variable)
             reshaper.apply()
 
@@ -122,9 +121,8 @@ class Rewriter:
         for name in passes:
             if name in ("stubless", "all"):
                 self._stubless()
-            while (name == "all" and [one for one in IMPROVING if self._pass(one)]) or (
-                name in IMPROVING and self._pass(name) and self._wanted is bool
-            ):
+            repeated = IMPROVING if name == "all" else () if name == "stubless" else (name,)
+            while [one for one in repeated if self._pass(one)]:
                 pass
         verification = Verification(self._program.modules)
         findings = all_findings(self.analysis) if self._program is not self._before.program else []

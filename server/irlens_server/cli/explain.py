@@ -18,7 +18,6 @@ _MOST_LISTED_TARGETS = 8
 
 
 def _entry(analysis: Analysis, symbol: Symbol, entry: Entry) -> dict[str, Any]:
-    fields = max((pairing.pair.fields for pairing in entry.pairings), key=len, default=())
     return {
         "name": symbol.name,
         "line": analysis.program.place(symbol).line,
@@ -26,9 +25,7 @@ def _entry(analysis: Analysis, symbol: Symbol, entry: Entry) -> dict[str, Any]:
         "kind": entry.kind,
         "semantic": str(entry.semantic),
         "physical": str(entry.physical),
-        "layout": [
-            {"offset": field.offset, "type": field.type.text} for field in sorted(fields, key=lambda f: f.offset)
-        ],
+        "layout": [{"offset": field.offset, "type": field.type.text} for field in entry.layout],
         "made_in": sorted({pairing.site.function.name for pairing in entry.pairings}),
     }
 

@@ -2,7 +2,6 @@
 
 import json
 from argparse import Namespace
-from collections import Counter
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
@@ -35,7 +34,7 @@ def _add(whole: "nx.MultiDiGraph[str]", analysis: Analysis, shown: set[Symbol] |
             place, name = analysis.program.place(symbol), printable(symbol.name)
             names[symbol] = name if name not in whole else f"{name} ({len(whole)})"
             whole.add_node(names[symbol], name=name, path=printable(place.module.path), line=place.line, **attributes)
-    calls = Counter((caller, callee, edge.kind) for caller, callee, edge in graph.edges(data="edge"))
+    calls = dict.fromkeys((caller, callee, about["edge"].kind) for caller, callee, about in graph.edges(data=True))
     for caller, callee, kind in calls:
         if caller in names and callee in names:
             whole.add_edge(names[caller], names[callee], key=f"e{next(numbers)}", kind=kind)
@@ -58,9 +57,11 @@ def _dot(graph: "nx.MultiDiGraph[str]") -> Iterator[str]:
             if about["defined"]
             else "dashed"
         )
-        yield f"  {_quoted(node)} [label={_quoted(label)}, style={style}, fillcolor=moccasin, peripheries={1 + about['recursive']}];"
-    for caller, callee, kind in graph.edges(data="kind"):
-        yield f"  {_quoted(caller)} -> {_quoted(callee)} [{'' if kind == 'static' else f'label={kind}, '}{_EDGE_STYLES[kind]}];"
+        border = f"style={style}, fillcolor=moccasin, peripheries={1 + about['recursive']}"
+        yield f"  {_quoted(node)} [label={_quoted(label)}, {border}];"
+    for caller, callee, about in graph.edges(data=True):
+        label = "" if about["kind"] == "static" else f"label={about['kind']}, "
+        yield f"  {_quoted(caller)} -> {_quoted(callee)} [{label}{_EDGE_STYLES[about['kind']]}];"
     yield "}"
 
 

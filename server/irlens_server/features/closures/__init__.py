@@ -1,7 +1,9 @@
-"""closures"""
+"""What the editor shows of closures, and does with them."""
 
+from irlens_server.features.closures import actions, diagnostics, hierarchy, hints, hover, lenses
 from irlens_server.server import Server
 
 
 def register(server: Server) -> None:
-    pass
+    for feature in (hover, hints, actions, hierarchy, lenses, diagnostics):
+        feature.register(server)

@@ -1,0 +1,219 @@
+"""Diagnostics, pushed or pulled, and their quick fixes.
+
+On a large module they come in stages: the checks that need no flow at once, and the rest when typing pauses.
+Until then, what the last full check found in the items that have not changed stays in place.
+"""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from lsprotocol import types as lsp
+
+from irlens.checks import llvm_verdict
+from irlens.checks.finding import Finding, Fix
+from irlens.checks.registry import as_configured, global_findings, local_findings
+from irlens.closures.index import Checkpoint
+from irlens.config import SEVERITIES
+from irlens.limits import InputError
+from irlens.llvm.verification import Verification
+from irlens.syntax.module import Edit, Module, Place
+from irlens_server.scheduler import Superseded
+from irlens_server.server import Action, Cursor, Edits, Server
+from irlens_server.workspace import Document
+
+_LARGE_CHARACTERS, _ITEMS_AT_A_TIME = 300_000, 500
+# The first lets the requests that follow a keystroke go first. The second waits for a pause in typing.
+_BREATH_SECONDS, _PAUSE_SECONDS = 0.02, 0.3
+
+
+@dataclass
+class _State:
+    """What is known of one document. `sent` is what the client has, and for which version."""
+
+    found: dict[str, list[Finding]] = field(default_factory=dict)
+    sent: tuple[int, list[dict[str, Any]]] = (-1, [])
+    verified: Module | None = None
+    task: "asyncio.Task[None] | None" = None
+    first_stage: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+def _carried(findings: list[Finding], module: Module) -> list[Finding]:
+    """Those whose item is still there, placed in the module as it is now."""
+
+    def moved(place: Place) -> Place:
+        return place._replace(module=module) if place.module.path == module.path and place.item in module else place
+
+    return [
+        one
+        if one.place.module is module
+        else one._replace(
+            place=moved(one.place), related=tuple(r._replace(place=moved(r.place)) for r in one.related), fix=None
+        )
+        for one in findings
+        if one.place.item in module
+    ]
+
+
+def _edits(fix: Fix) -> Edits:
+    return {fix.changes[0][0].module: [Edit(*place.span, text) for place, text in fix.changes]}
+
+
+class Diagnostics:
+    def __init__(self, server: Server) -> None:
+        self.server = server
+        self.states: dict[str, _State] = {}
+
+    def _range(self, place: Place) -> dict[str, Any]:
+        ends = (self.server.positions.line_and_character(place.module, offset) for offset in place.span)
+        return {name: {"line": line, "character": character} for name, (line, character) in zip(("start", "end"), ends)}
+
+    def _diagnostic(self, finding: Finding) -> dict[str, Any]:
+        """Plain data, since thousands of typed objects would take most of a keystroke's time to convert."""
+        severity = SEVERITIES.index(finding.severity) + 1
+        made = {
+            "range": self._range(finding.place),
+            "severity": severity,
+            "code": finding.code,
+            "source": "irlens",
+            "message": finding.message,
+        }
+        if finding.unnecessary:
+            made["tags"] = [lsp.DiagnosticTag.Unnecessary.value]
+        if finding.related:
+            made["relatedInformation"] = [
+                {
+                    "location": {"uri": self.server.positions.uri(place.module), "range": self._range(place)},
+                    "message": message,
+                }
+                for place, message in finding.related
+            ]
+        return made
+
+    def findings(self, document: Document) -> list[Finding]:
+        stages = self.states[document.uri].found.values()
+        found = [one for stage in stages for one in _carried(stage, document.module)]
+        return list(as_configured(found, self.server.files.config(document.module)))
+
+    async def _deliver(self, document: Document, is_final: bool) -> None:
+        state, server = self.states[document.uri], self.server
+        items = await asyncio.to_thread(lambda: list(map(self._diagnostic, self.findings(document))))
+        if items != state.sent[1] or (is_final and state.sent[0] != document.version):
+            state.sent = document.version, items
+            if not server.supports("text_document.diagnostic"):
+                params = {"uri": document.uri, "version": document.version, "diagnostics": items}
+                server.notify_plainly(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+            elif state.first_stage.is_set() and server.supports("workspace.diagnostics.refresh_support"):
+                server.workspace_diagnostic_refresh(None)
+        state.first_stage.set()
+        while server.files.complaints:
+            server.warn_once(server.files.complaints.pop())
+
+    def _local(self, module: Module, checkpoint: Checkpoint) -> list[Finding]:
+        program, found = self.server.files.program(module), []
+        for start in range(0, len(module.items), _ITEMS_AT_A_TIME):
+            checkpoint()
+            found += local_findings(program, module, module.items[start : start + _ITEMS_AT_A_TIME])
+        return found
+
+    async def _verify(self, module: Module, state: _State) -> None:
+        if not self.server.settings.verify:
+            state.found["llvm"], state.verified = [], None
+        elif state.verified is not module:
+            verification = Verification([module])
+            try:
+                problems = await asyncio.shield(asyncio.wrap_future(verification.problems))
+            finally:
+                verification.cancel()
+            state.found["llvm"] = await asyncio.to_thread(llvm_verdict.findings, problems)
+            state.verified = module if all(problem.stage != "abort" for problem in problems) else None
+
+    async def _stages(self, document: Document) -> None:
+        state, module, scheduler = self.states[document.uri], document.module, self.server.scheduler
+        is_typing = module.starts[-1] > _LARGE_CHARACTERS and scheduler.has_analysed(module)
+        if is_typing:
+            state.found["local"] = await asyncio.to_thread(self._local, module, scheduler.checkpoint())
+            await self._deliver(document, is_final=False)
+            await asyncio.sleep(_PAUSE_SECONDS)
+        verifying = asyncio.ensure_future(self._verify(module, state))
+        try:
+            analysis = await scheduler.analysis(module)
+            if not is_typing:
+                state.found["local"] = await scheduler.run(partial(self._local, module))
+            state.found["global"] = await scheduler.run(partial(global_findings, analysis))
+        except InputError as error:
+            state.found = {"local": [llvm_verdict.UNVERIFIED.at(Place.at(module, 0, 0), f"not analysed: {error}")]}
+        finally:
+            if (task := asyncio.current_task()) and task.cancelling():
+                verifying.cancel()
+        await verifying
+        await self._deliver(document, is_final=True)
+
+    async def _check(self, document: Document) -> None:
+        await asyncio.sleep(_BREATH_SECONDS)
+        with suppress(Superseded):
+            await self._stages(document)
+
+    def restart(self, changed: str) -> None:
+        """A change to one module can bear on every other of its program."""
+        documents = self.server.files.documents
+        for uri, state in list(self.states.items()):
+            if state.task:
+                state.task.cancel()
+            if uri not in documents:
+                del self.states[uri]
+                self.server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, []))
+        for uri in sorted(documents, key=lambda uri: uri != changed):
+            state = self.states.setdefault(uri, _State())
+            if uri == changed:
+                state.first_stage.set()
+                state.first_stage = asyncio.Event()
+            state.task = asyncio.ensure_future(self._check(documents[uri]))
+
+    async def settled(self, uri: str, first_stage_will_do: bool = False) -> _State:
+        while True:
+            state = self.states[self.server.document(uri).uri]
+            task, stage = state.task, state.first_stage
+            assert task
+            waiting = [task, *([asyncio.ensure_future(stage.wait())] if first_stage_will_do else [])]
+            await asyncio.wait(waiting, return_when=asyncio.FIRST_COMPLETED)
+            if state.task is task:
+                if task.done():
+                    task.result()
+                return state
+
+    async def quick_fixes(self, cursor: Cursor, params: lsp.CodeActionParams) -> list[Action]:
+        uri, positions = params.text_document.uri, self.server.positions
+        await self.settled(uri, first_stage_will_do=True)
+        document = self.server.document(uri)
+        lines = range(params.range.start.line + 1, params.range.end.line + 2)
+        return [
+            Action(
+                finding.fix.title,
+                "quickfix",
+                partial(_edits, finding.fix),
+                fixes=lsp.Diagnostic(
+                    positions.range(finding.place), finding.message, code=finding.code, source="irlens"
+                ),
+            )
+            for finding in self.findings(document)
+            if finding.fix and document.module is cursor.module and finding.place.line in lines
+        ]
+
+
+def register(server: Server) -> None:
+    diagnostics = Diagnostics(server)
+    server.on_change.append(diagnostics.restart)
+    server.action_sources.insert(0, diagnostics.quick_fixes)
+
+    options = lsp.DiagnosticOptions(inter_file_dependencies=True, workspace_diagnostics=False)
+
+    @server.feature(lsp.TEXT_DOCUMENT_DIAGNOSTIC, options)
+    async def pull(params: lsp.DocumentDiagnosticParams) -> dict[str, Any]:
+        can_refresh = server.supports("text_document.diagnostic") and server.supports(
+            "workspace.diagnostics.refresh_support"
+        )
+        state = await diagnostics.settled(params.text_document.uri, first_stage_will_do=bool(can_refresh))
+        return {"kind": "full", "items": state.sent[1]}

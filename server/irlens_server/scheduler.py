@@ -1,0 +1,102 @@
+"""Runs analysis off the event loop, and drops work that an edit has superseded."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+
+from irlens.closures.analysis import Analysis
+from irlens.closures.index import Checkpoint
+from irlens.closures.preparation import prepare
+from irlens.syntax.module import Module
+from irlens_server.progress import Progress
+from irlens_server.workspace import Workspace
+
+T = TypeVar("T")
+
+# Where flow takes longer than this, a request made while typing is answered from the flow before the edit.
+_SLOW_SECONDS = 0.15
+
+
+class Superseded(JsonRpcException):
+    def __init__(self) -> None:
+        super().__init__("The document has changed.", lsp.LSPErrorCodes.ContentModified)
+
+
+class Scheduler:
+    def __init__(self, server: LanguageServer, files: Workspace) -> None:
+        self._server, self._files = server, files
+        self._thread = ThreadPoolExecutor(1)
+        self.generation = 0
+        # By path: the last analysis that was not stale, and whether its flow was slow.
+        self._latest: dict[str, tuple[Analysis, bool]] = {}
+        self._jobs: dict[tuple[Module, bool], asyncio.Future[Any]] = {}
+        self._followers: set[asyncio.Task[None]] = set()
+
+    def supersede(self, uri: str) -> None:
+        self.generation += 1
+        self._jobs = {}
+        needed = {document.module.path for document in self._files.documents.values()}
+        self._latest = {path: kept for path, kept in self._latest.items() if path in needed}
+
+    def checkpoint(self) -> Checkpoint:
+        """One that gives up at the next change."""
+        generation = self.generation
+
+        def check() -> None:
+            if self.generation != generation:
+                raise Superseded
+
+        return check
+
+    async def run(self, work: Callable[[Checkpoint], T]) -> T:
+        """Heavy work goes one job at a time, since threads would only slow each other down."""
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work, self.checkpoint())
+
+    def _analyse(self, module: Module, hurry: bool, progress: Progress, checkpoint: Checkpoint) -> Analysis:
+        checkpoint()
+        program = self._files.program(module)
+        prepare(program.modules, progress.indexed, checkpoint)
+        progress.step = "following closures", 90
+        known = [self._latest[one.path] for one in (module, *program.modules) if one.path in self._latest]
+        earlier, was_slow = known[0] if known else (None, False)
+        started = time.perf_counter()
+        analysis = Analysis(program, earlier, checkpoint, hurry and was_slow)
+        checkpoint()
+        if not analysis.stale:
+            is_new = earlier is None or analysis.flow is not earlier.flow
+            slow = time.perf_counter() - started > _SLOW_SECONDS if is_new else was_slow
+            self._latest.update({one.path: (analysis, slow) for one in program.modules})
+        return analysis
+
+    async def _job(self, module: Module, hurry: bool) -> Analysis:
+        if (module, hurry) not in self._jobs:
+            progress, loop = Progress(self._server, "Indexing IR"), asyncio.get_running_loop()
+            job: asyncio.Future[Any] = loop.run_in_executor(
+                None if hurry else self._thread, self._analyse, module, hurry, progress, self.checkpoint()
+            )
+            # A job that is superseded after its requests were cancelled has nobody left to hear of it.
+            job.add_done_callback(asyncio.Future.exception)
+            self._jobs[module, hurry] = job
+            self._followers.add(follower := asyncio.ensure_future(progress.follow(job)))
+            follower.add_done_callback(self._followers.discard)
+        analysis: Analysis = await asyncio.shield(self._jobs[module, hurry])
+        return analysis
+
+    async def analysis(self, module: Module) -> Analysis:
+        """Of the module's program, as it is now. Raises Superseded if that changes first."""
+        return await self._job(module, hurry=False)
+
+    async def recent_analysis(self, module: Module) -> Analysis:
+        """For what is shown while typing: on a large program it may be `stale`, and so come at once."""
+        exact = self._jobs.get((module, False))
+        is_slow = self._latest.get(module.path, (None, False))[1]
+        return await self._job(module, hurry=is_slow and not (exact and exact.done()))
+
+    def has_analysed(self, module: Module) -> bool:
+        return module.path in self._latest
