@@ -47,6 +47,15 @@ def _parser() -> argparse.ArgumentParser:
     graph = command("graph", "print the call graph", "html", "dot", "graphml", "json")
     graph.add_argument("--function", metavar="NAME", help="only the neighbourhood of this function")
     graph.add_argument("--depth", type=int, default=2, help="the neighbourhood's radius, in calls (default: 2)")
+
+    table = command("table", "print the layout that wasm table maps give", "text", "json")
+    table.add_argument("-o", dest="output", type=Path, metavar="DIR", help="write modules that stock wasm-ld can link")
+
+    summary = "print a module that calls funcvals through stock libffi"
+    bridge = commands.add_parser("bridge", help=summary, description=summary)
+    bridge.add_argument("--target", required=True, metavar="TRIPLE")
+    bridge.add_argument("--transport", choices=TRANSPORTS, help="default: the target's")
+    bridge.add_argument("--trampoline", action="store_true", help="use the trampoline even where ffi_call_go serves")
     return parser
 
 
