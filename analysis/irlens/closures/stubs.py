@@ -8,7 +8,7 @@ from irlens.program.layout import Layout
 from irlens.syntax.code import Code, Statement
 from irlens.syntax.shapes import Value
 
-# Where each byte of a value came from: a parameter's position, or -1 for the callee's result, and an offset.
+# Where each byte of a value came from: a parameter's position, -1 for the result or less for memory, and an offset.
 Bytes = list[tuple[int, int] | None]
 _LARGEST_COPY = 1 << 16
 
@@ -25,6 +25,8 @@ class _Copies:
         self.given: list[Bytes] = []
         self.output: Bytes | None = None
         self.called = False
+        self.parameters = code.parameters
+        self.borrowed: list[Bytes] = []
         signature = code.header.shape.signature
         for position, (name, parameter) in enumerate(zip(code.parameters, signature.parameters)):
             held = self._labelled(position, layout.size(parameter.pointee or parameter.type))
@@ -45,11 +47,17 @@ class _Copies:
         return [(source, offset) for offset in range(size)]
 
     def _read(self, one: Statement, address: Value, size: int) -> Bytes:
-        memory, at = self.pointers[one.local_name(address)]
+        name = one.local_name(address)
+        if name not in self.pointers and name in self.parameters:
+            # AArch64 passes a large aggregate as a plain pointer, and the stub copies it onto itself.
+            self.pointers[name] = self._labelled(-2 - len(self.borrowed), size), 0
+            self.borrowed.append(self.pointers[name][0])
+        memory, at = self.pointers[name]
         return (memory[at : at + size] + [None] * size)[:size]
 
     def _write(self, one: Statement, address: Value, held: Bytes) -> None:
         memory, at = self.pointers[one.local_name(address)]
+        _require(not self.called or all(memory is not other for other in self.borrowed))
         memory[at : at + len(held)] = held
 
     def _value(self, one: Statement, value: Value) -> Bytes:
@@ -70,6 +78,7 @@ class _Copies:
             self._write(one, operands[1], self._value(one, operands[0]))
         elif shape.opcode == "ret":
             returned = self._value(one, operands[0]) if operands else []
+            _require(all(held == self._labelled(-2 - at, len(held)) for at, held in enumerate(self.borrowed)))
             _require(self.called and _same(self.output or returned, self.result))
         elif one.callee.startswith(("llvm.memcpy.", "llvm.memmove.")):
             self._write(one, operands[0], self._read(one, operands[1], min(operands[2].number or 0, _LARGEST_COPY)))
