@@ -5,15 +5,25 @@ import os
 import sys
 from typing import NoReturn
 
-from irlens_server.features import closures, code_actions, editing, hover, inlay_hints, lifecycle, navigation, sync
+from irlens_server.features import (
+    boundaries,
+    closures,
+    code_actions,
+    editing,
+    hover,
+    inlay_hints,
+    lifecycle,
+    navigation,
+    sync,
+)
+from irlens_server.new_files import FileCreatingServer
 from irlens_server.protocol import Protocol
-from irlens_server.server import Server
 
-FEATURES = (lifecycle, sync, hover, inlay_hints, code_actions, closures, navigation, editing)
+FEATURES = (lifecycle, sync, hover, inlay_hints, code_actions, closures, boundaries, navigation, editing)
 
 
 def serve() -> NoReturn:
-    server = Server()
+    server = FileCreatingServer()
     for feature in FEATURES:
         feature.register(server)
     # A request must not wait long for a background thread, nor for a collection of a million live objects.

@@ -43,3 +43,25 @@ def findings(*paths):
     found = json.loads(irlens("check", *paths, "--format", "json").stdout)["diagnostics"]
     lines = {str(path): path.read_text().splitlines() for path in paths}
     return [(one["code"], lines[one["path"]][one["line"] - 1].strip()) for one in found if one["severity"] != "hint"]
+
+
+def link_wasm(sources, flags, *options, anchor_flags=None):
+    """The first source is the table's module."""
+    objects = [source.with_suffix(".o") for source in sources]
+    for source, made in zip(sources, objects):
+        own = anchor_flags if anchor_flags and source is sources[0] else flags
+        run("clang-19", "--target=wasm32-unknown-unknown", "-w", *own, "-c", source, "-o", made)
+    run("wasm-ld-19", "--fatal-warnings", "--no-entry", *options, *objects, "-o", sources[0].with_name("out.wasm"))
+    return sources[0].with_name("out.wasm")
+
+
+def run_wasm(path, expression, imports="{}"):
+    """The value of a JavaScript expression, in which `wasm` holds the exports."""
+    load = "new WebAssembly.Module(require('fs').readFileSync(process.argv[1]))"
+    script = f"const imports = {imports}, wasm = new WebAssembly.Instance({load}, imports).exports;"
+    return json.loads(run("node", "-e", f"{script} console.log(JSON.stringify({expression}))", path))
+
+
+def edges(*paths):
+    graph = json.loads(irlens("graph", *paths, "--format", "json").stdout)
+    return {(edge["source"], edge["target"]) for edge in graph["edges"]}

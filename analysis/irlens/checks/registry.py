@@ -8,6 +8,9 @@ from irlens.checks import (
     c_callbacks,
     direct_calls,
     env_layout,
+    ffi_closure_env,
+    ffi_lost_env,
+    ffi_static_chain,
     funcvals,
     indirect_calls,
     llvm_verdict,
@@ -15,6 +18,8 @@ from irlens.checks import (
     names,
     stack_lifetime,
     stubs,
+    table_maps,
+    table_offsets,
     transports,
 )
 from irlens.checks.finding import Finding
@@ -27,10 +32,13 @@ from irlens.syntax.module import Module
 from irlens.syntax.outline import Item
 
 # These look at one function and the headers that it names.
-_LOCAL = (direct_calls, stubs)
+_LOCAL = (direct_calls, stubs, table_maps)
 # These need the flow of the whole program.
-_GLOBAL = (indirect_calls, funcvals, c_callbacks, env_layout, stack_lifetime, transports, barriers)
-RULES = {rule.code: rule for file in (llvm_verdict, names, mismatch, *_GLOBAL, stubs) for rule in file.RULES}
+_BOUNDARIES = (table_offsets, ffi_lost_env, ffi_static_chain, ffi_closure_env)
+_GLOBAL = (indirect_calls, funcvals, c_callbacks, env_layout, stack_lifetime, transports, barriers, *_BOUNDARIES)
+RULES = {
+    rule.code: rule for file in (llvm_verdict, names, mismatch, *_GLOBAL, stubs, table_maps) for rule in file.RULES
+}
 
 _SILENCER = re.compile(r";\s*irlens:\s*ignore(?:\[([^\]]*)\])?")
 

@@ -7,11 +7,13 @@ from irlens.closures import llgo
 from irlens.closures.analysis import Analysis
 from irlens.closures.flow import Site
 from irlens.closures.summary import Call
+from irlens.ffi.api import route_of
+from irlens.ffi.calls import boundary_of, handlers_at
 from irlens.program.program import Symbol
 
 
 class Edge(NamedTuple):
-    """`kind` is static, funcval, interface, pointer, go, defer or callback.
+    """`kind` is static, funcval, interface, pointer, go, defer or callback (from C code, libffi included).
 
     A static edge has no site: it stands for every call that names `named`, which may be the callee's stub.
     """
@@ -28,10 +30,20 @@ def _handed_on(analysis: Analysis, function: Symbol, call: Call) -> Iterator[tup
     """The functions that a call gives to the runtime, or to C code that is not in the program."""
     if call.form == "go":
         yield from ((routine, "go") for routine in analysis.flow.functions_at(Site(function, call.code)))
-    elif call.callee and llgo.is_c_name(call.callee):
+    elif call.callee and llgo.is_c_name(call.callee) and not route_of(call.callee):
         callee = analysis.flow.unaliased(analysis.program.resolve(function.module, call.callee))
         for node in call.arguments if callee not in analysis.flow.instances else ():
             yield from ((target, "callback") for target in analysis.flow.functions_at(Site(function, node)))
+
+
+def _through_libffi(analysis: Analysis, function: Symbol) -> Iterator[tuple[Symbol, Site]]:
+    """The code that is handed to libffi, and the handler behind each libffi closure that is called."""
+    for foreign in boundary_of(analysis).calls.get(function, ()):
+        for target in analysis.flow.functions_at(foreign.code):
+            yield from ((callee, foreign.site) for callee in analysis.calls.through_stubs(target))
+        yield from ((handler, foreign.site) for handler in handlers_at(analysis, foreign.code))
+    for record in analysis.records_in(function):
+        yield from ((handler, record.site) for handler in handlers_at(analysis, Site(function, record.call.code)))
 
 
 def edges_from(analysis: Analysis, function: Symbol, with_guesses: bool = False) -> Iterator[Edge]:
@@ -52,3 +64,5 @@ def edges_from(analysis: Analysis, function: Symbol, with_guesses: bool = False)
     for call in facts.calls:
         for target, kind in _handed_on(analysis, function, call):
             yield Edge(caller, flow.forwarded(target) or target, kind, Site(function, call.site))
+    for callee, site in dict.fromkeys(_through_libffi(analysis, function)):
+        yield Edge(caller, flow.forwarded(callee) or callee, "callback", site)

@@ -28,6 +28,8 @@ RECEIVER_OF, DEFER_RECORD_FREED, RETHROW = "IfacePtrData", "FreeDeferNode", "Ret
 # LLGo's C wrappers around libffi, and the parts of its own `ffi` package that make a closure.
 FFI_CALL_WITH_ENV, FFI_CLOSURE_ALLOCATOR = "llgo_ffi_call_with_env", "llgo_ffi_closure_alloc"
 FFI_NEW_CLOSURE, FFI_BIND = "NewClosure", "(*Closure).Bind"
+# What `irlens bridge` defines, to the same end as LLGo's wrapper.
+OWN_BRIDGE = "irlens_call_with_env"
 # These take a type descriptor as env, and three physical parameters in all.
 ENV_BEARING_RUNTIME = frozenset(("structequal", "arrayequal", "typehash"))
 # Runtime functions that neither keep nor write an address that they are given, nor return one that matters.
@@ -98,8 +100,8 @@ def is_unnameable(name: str) -> bool:
 
 
 def is_c_name(name: str) -> bool:
-    """Every Go symbol has its package and a dot in front."""
-    return "." not in name
+    """Every Go symbol has its package and a dot in front. The two bridges are not mere C: they pass an env on."""
+    return "." not in name and name not in (FFI_CALL_WITH_ENV, OWN_BRIDGE)
 
 
 def is_interface(type: Type) -> bool:

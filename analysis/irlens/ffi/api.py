@@ -2,7 +2,7 @@
 
 from irlens.closures import llgo
 
-CALL, CALL_GO, BRIDGE = "ffi_call", "ffi_call_go", "irlens_call_with_env"
+CALL, CALL_GO, BRIDGE = "ffi_call", "ffi_call_go", llgo.OWN_BRIDGE
 # The kind of object that stands for the code of a libffi closure.
 THUNK = "thunk"
 # Each of these takes the cif and then the code.
@@ -20,3 +20,7 @@ def route_of(callee: str) -> str:
 def bound_argument(callee: str) -> int | None:
     """For a function that gives a closure its handler, the argument that says which closure."""
     return 0 if llgo.ffi_name(callee) == llgo.FFI_BIND else _BINDERS.get(callee)
+
+
+def is_known(callee: str) -> bool:
+    return callee == BRIDGE or ("ffi" in callee and (bool(route_of(callee)) or bound_argument(callee) is not None))

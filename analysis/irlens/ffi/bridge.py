@@ -21,17 +21,12 @@ _RECORD = f"""\
 """
 
 
-def chain_register(target: Target) -> str:
-    """Where `ffi_call_go` puts its last argument. '' if there is no such function, or irlens does not know."""
-    return "" if target.reserves_x18 else target.register("nest")
-
-
 def route_for(target: Target, transport: str, force_trampoline: bool = False) -> str:
     """CALL_GO, TRAMPOLINE or EXPLICIT."""
     if transport == "explicit":
         return EXPLICIT
-    # The libffi that comes with Apple's systems cannot be relied on to have `ffi_call_go`.
-    by_chain = chain_register(target) == target.register(transport) != "" and not target.is_apple
+    # libffi's static chain is the `nest` register. The libffi of Apple's systems may have no `ffi_call_go`.
+    by_chain = transport == "nest" and target.register(transport) and not target.is_apple
     return CALL_GO if by_chain and not force_trampoline else TRAMPOLINE
 
 

@@ -9,10 +9,12 @@ Stubs are deleted, and each funcval call is converted.
 from irlens.closures import llgo
 from irlens.closures.analysis import Analysis
 from irlens.program.program import Symbol
+from irlens.rewrites import foreign_calls
 from irlens.rewrites.call_edits import with_mark
 from irlens.rewrites.dynamic_calls import convert_calls
 from irlens.rewrites.patch import Patch
 from irlens.rewrites.refusal import Obstacle, Refusal
+from irlens.rewrites.stub_slots import keep_slots
 from irlens.rewrites.stub_uses import StubUses
 from irlens.rewrites.stubless_obstacles import obstacles
 from irlens.syntax.module import Place
@@ -58,7 +60,8 @@ def _mark_envs(analysis: Analysis, patch: Patch, number: int, transport: str) ->
 
 
 def run(analysis: Analysis, patch: Patch, transport: str) -> None:
-    found = list(obstacles(analysis, transport))
+    found = [*obstacles(analysis, transport), *keep_slots(analysis, patch)]
+    found += foreign_calls.convert(analysis, patch, transport)
     for number, module in enumerate(patch.modules):
         uses = StubUses(analysis, number, module)
         found += uses.redirect()

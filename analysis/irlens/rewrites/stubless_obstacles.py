@@ -12,7 +12,6 @@ from irlens.program.program import Symbol
 from irlens.rewrites.refusal import Obstacle
 
 _UNOPTIMISED = "Rewrite the front end's output, before it is optimised."
-_STUBLESS_BUILD = "Take this package from a stubless build of LLGo."
 
 
 def _calls(analysis: Analysis) -> Iterator[Obstacle]:
@@ -41,29 +40,10 @@ def _optimised_entries(analysis: Analysis, number: int) -> Iterator[Obstacle]:
     for name, facts in index.facts.items():
         for node, taken in facts.addresses:
             entry = analysis.entry(number, taken)
-            if entry and entry.kind == "plain" and entry.physical.could_take_env and llgo.is_literal(taken):
-                if llgo.STUB_PREFIX + taken not in index.functions:
-                    reason = f"nothing shows whether `{taken}` takes an env"
-                    yield Obstacle(analysis.place(Site(Symbol(number, name), node)), reason, _UNOPTIMISED)
-
-
-def _foreign_calls(analysis: Analysis, number: int) -> Iterator[Obstacle]:
-    """libffi is told a signature at run time, and under the stub ABI that has the env in front."""
-    for name, facts in analysis.indexes[number].facts.items():
-        function = Symbol(number, name)
-        for call in facts.calls:
-            if call.callee in ("ffi_call", "ffi_call_go") or llgo.ffi_name(call.callee) == "Call":
-                held = analysis.flow.held_at(Site(function, call.arguments[1])) if call.arguments[1:] else []
-                if not held or not all(
-                    one.object.kind == "function" and not analysis.entries[one.object.key].takes_env for one in held
-                ):
-                    reason = (
-                        "the code that is handed to libffi here may be a funcval's, whose env is decided at run time"
-                    )
-                    yield Obstacle(analysis.place(Site(function, call.site)), reason, _STUBLESS_BUILD)
-            elif llgo.ffi_name(call.callee) == "NewClosure":
-                reason = "the libffi closure that is made here may become a funcval that expects an env"
-                yield Obstacle(analysis.place(Site(function, call.site)), reason, _STUBLESS_BUILD)
+            may_take_env = entry and entry.kind == "plain" and entry.physical.could_take_env
+            if may_take_env and llgo.is_literal(taken) and llgo.STUB_PREFIX + taken not in index.functions:
+                reason = f"nothing shows whether `{taken}` takes an env"
+                yield Obstacle(analysis.place(Site(Symbol(number, name), node)), reason, _UNOPTIMISED)
 
 
 def _functions(analysis: Analysis, number: int) -> Iterator[Obstacle]:
@@ -87,12 +67,16 @@ def obstacles(analysis: Analysis, transport: str) -> Iterator[Obstacle]:
         if index.is_llgo:
             yield from _functions(analysis, number)
         if index.is_llgo and analysis.abi(number).abi != "stubless":
-            yield from _foreign_calls(analysis, number)
             yield from _optimised_entries(analysis, number) if analysis.calls.is_optimised(number) else ()
     for site, call, position, entry in handovers(analysis):
-        pair = any(analysis.indexes[site.function.module].layout.is_pair(one.type) for one in call.signature.parameters)
-        if not entry.physical.hidden and not pair and (entry.kind == "stub" or transport != "explicit"):
-            reason = f"`{entry.symbol.name}` is argument word {position + 1} of the C function `{call.callee}`, which knows nothing of the new ABI"
+        has_pair = any(
+            analysis.indexes[site.function.module].layout.is_pair(one.type) for one in call.signature.parameters
+        )
+        if not entry.physical.hidden and not has_pair and (entry.kind == "stub" or transport != "explicit"):
+            reason = (
+                f"`{entry.symbol.name}` is argument word {position + 1} of the C function `{call.callee}`, "
+                "which knows nothing of the new ABI"
+            )
             yield Obstacle(analysis.place(site), reason, "Hand C a plain function that is given the funcval.")
     for entry in analysis.entries.values() if transport == "explicit" else ():
         for site, pair in entry.pairings if entry.kind in ("closure", "bound") else ():

@@ -23,6 +23,8 @@ class Steps:
         self.table, self._solver, self._object_of, self._sources = table, solver, object_of, sources
         # For a node and a function that a step brings there: the node and the function that it starts from.
         self.came_from: dict[tuple[int, object], tuple[int, Symbol]] = {}
+        # The functions to whose addresses some instruction adds an offset.
+        self.starts: set[Symbol] = set()
 
     def is_mapped(self, object: Object) -> bool:
         return object.kind == "function" and object.key in self.table.own
@@ -51,6 +53,7 @@ class Steps:
         solver.shift(new - mapped, (to, offset, stride))
         for number in mapped:
             object, at, step = solver.locations[number]
+            self.starts.add(object.key)
             if step or stride:
                 solver.add(to, self._candidates(object, at + offset, gcd(step, stride)))
                 continue
