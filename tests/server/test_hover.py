@@ -13,7 +13,6 @@ SOURCE = r"""
 define internal fastcc i1 @f(ptr noundef %s, ; the struct
                              i64 %i) #0 {
   %p = getelementptr %S, ptr %s, i32 0, i32 2, i64 %i, !note !0
-  %q = getelementptr %Loop, ptr %s, i32 0, i32 1
   %old = cmpxchg weak ptr %p, i16 0, i16 1 seq_cst seq_cst
   %ok = extractvalue { i16, i1 } %old, 1
   br i1 %ok, label %left, label %done
@@ -58,7 +57,11 @@ def test_a_getelementptr_shows_what_it_selects(client):
     assert buffer.hover("i32 2", 4) == selects
     assert buffer.hover("%p, i16").endswith(selects)
     assert buffer.hover("getelementptr (").startswith("Selects `%S[1].1`: `double` at +32 bytes")
-    assert "Selects" not in buffer.hover("%q")
+
+
+def test_a_type_that_contains_itself_selects_nothing(client):
+    buffer = client.open(SOURCE.replace("getelementptr %S,", "getelementptr %Loop,"))
+    assert buffer.hover("%p, i16").endswith("i64 %i\n```")
 
 
 def test_fields_take_their_names_from_debug_info_of_the_same_size(client):
@@ -81,7 +84,7 @@ def test_fields_take_their_names_from_debug_info_of_the_same_size(client):
 
 def test_a_block_shows_its_edges(client):
     buffer = client.open(SOURCE)
-    assert f"Predecessors: [`%0`]({buffer.uri}#L10), [`%left`]({buffer.uri}#L15)" in buffer.hover("done:")
+    assert f"Predecessors: [`%0`]({buffer.uri}#L10), [`%left`]({buffer.uri}#L14)" in buffer.hover("done:")
     assert "Successors: [`%done`]" in buffer.hover("%left")
 
 

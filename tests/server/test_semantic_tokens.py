@@ -72,3 +72,23 @@ def test_deltas_lead_to_the_tokens_of_the_final_text(client):
             data[edit["start"] : edit["start"] + edit["deleteCount"]] = edit.get("data", [])
         assert data == client.open(buffer.text, f"copy{number}.ll").ask_whole("semanticTokens/full")["data"]
     assert buffer.ask_whole("semanticTokens/full/delta", previousResultId="stale")["data"] == data
+
+
+def test_envs_stubs_and_dynamic_calls_are_marked(client):
+    buffer = client.open("""
+        @value = global { ptr, ptr } { ptr @__llgo_stub.f, ptr null }
+        declare void @__llgo_stub.f(ptr)
+        define void @entry(ptr nest %env, ptr %code) {
+          call void %code(ptr %env)
+          ret void
+        }
+    """)
+    for request in ("full", "range"):
+        tokens = decoded(buffer, buffer.ask_whole(f"semanticTokens/{request}")["data"])
+        assert "@__llgo_stub.f function stub" in tokens
+        assert tokens[-4:] == [
+            "%env parameter definition env",
+            "%code parameter definition",
+            "%code parameter dynamic",
+            "%env parameter env",
+        ]

@@ -50,8 +50,8 @@ def test_type_definition_lists_the_inlining_chain(mapped):
 def test_hover_shows_the_line_and_the_chain(mapped):
     uri = (mapped.client.folder / "here/src/a.c").as_uri()
     assert mapped.hover("mul").endswith(
-        f"[a\\.c\\:1\\:30]({uri}#L1) in `square`\n\n````c\n{C.splitlines()[0]}\n````\n\n"
-        f"- inlined at [a\\.c\\:3\\:9]({uri}#L3) in `outer`"
+        f"[a.c:1:30]({uri}#L1) in `square`\n\n````c\n{C.splitlines()[0]}\n````\n\n"
+        f"- inlined at [a.c:3:9]({uri}#L3) in `outer`"
     )
 
 

@@ -1,6 +1,5 @@
 """Hover for values, blocks, globals, types, attribute groups, comdats, metadata, strings and field addresses."""
 
-
 from irlens.limits import InputError
 from irlens.program.cfg import predecessors, successors
 from irlens.program.debuginfo import described_variables, variable_name

@@ -1,16 +1,20 @@
 """Semantic tokens for names, whose kinds a grammar cannot tell apart. Keywords and literals are left to it."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain, count
 from typing import NamedTuple
 
 from lsprotocol import types as lsp
 
+from irlens.limits import InputError
 from irlens.program.names import LABEL_ROLES, VALUE_ROLES
 from irlens.syntax.code import Code, Mention
 from irlens.syntax.module import Module
 from irlens.syntax.outline import Item
+from irlens_server.features.closures.marks import closure_marks
 from irlens_server.features.navigation.pacing import paced
 from irlens_server.positions import Positions
 from irlens_server.server import Server
@@ -21,6 +25,9 @@ _FUNCTION, _VARIABLE, _PARAMETER, _TYPE, _LABEL = range(len(TYPES))
 _BIT = {name: 1 << position for position, name in enumerate(MODIFIERS)}
 _KINDS_WITH_TOKENS = ("define", "declare", "global", "type")
 _GLOBAL_ROLES = ("global", "global-definition", "block-owner")
+
+# The start of a name in its item, and the modifier that closure analysis gives it.
+Marks = list[tuple[int, str]]
 
 
 class Run(NamedTuple):
@@ -53,9 +60,12 @@ def _is_function(module: Module, name: str) -> bool:
     return bool(item and item.is_function)
 
 
-def _encode(positions: Positions, module: Module, item: Item, mentions: Iterable[Mention]) -> Run:
+def _encode(positions: Positions, module: Module, item: Item, mentions: Iterable[Mention], marks: Marks) -> Run:
     code, text, line_starts = item.code, item.text, item.line_starts
     data: list[int] = []
+    marked: defaultdict[int, int] = defaultdict(int)
+    for start, modifier in marks:
+        marked[start] |= _BIT[modifier]
     row = character = measured = 0
     for mention in mentions:
         if kind := _classify(module, code, mention):
@@ -65,7 +75,8 @@ def _encode(positions: Positions, module: Module, item: Item, mentions: Iterable
                 measured = line_starts[row]
             step = positions.units(text[measured : mention.start])
             character, measured = character + step, mention.start
-            data += (rows, step, positions.units(text[mention.start : mention.end]), *kind)
+            length = positions.units(text[mention.start : mention.end])
+            data += (rows, step, length, kind[0], kind[1] | marked.get(mention.start, 0))
     return Run(data, row, character)
 
 
@@ -74,26 +85,27 @@ class _Remembered(NamedTuple):
 
     globals: list[str]
     are_functions: list[bool]
+    marks: Marks
     run: Run
 
 
-def _whole_run(positions: Positions, module: Module, item: Item) -> Run:
+def _whole_run(positions: Positions, module: Module, item: Item, marks: Marks) -> Run:
     known: _Remembered | None = item.memo.get(_Remembered)
     names = known.globals if known else list({one.name for one in item.code.mentions if one.role in _GLOBAL_ROLES})
     are_functions = [_is_function(module, name) for name in names]
-    if known is None or known.are_functions != are_functions:
-        run = _encode(positions, module, item, item.code.mentions)
-        known = item.memo[_Remembered] = _Remembered(names, are_functions, run)
+    if known is None or (known.are_functions, known.marks) != (are_functions, marks):
+        run = _encode(positions, module, item, item.code.mentions, marks)
+        known = item.memo[_Remembered] = _Remembered(names, are_functions, marks, run)
     return known.run
 
 
-def _run_between(positions: Positions, module: Module, item: Item, start: int, end: int) -> Run:
+def _run_between(positions: Positions, module: Module, item: Item, marks: Marks, start: int, end: int) -> Run:
     if start <= 0 and end >= len(item.text):
-        return _whole_run(positions, module, item)
+        return _whole_run(positions, module, item, marks)
     mentions = item.code.mentions
     first = bisect_right(mentions, start, key=lambda mention: mention.end)
     last = bisect_left(mentions, end, key=lambda mention: mention.start)
-    return _encode(positions, module, item, mentions[first:last])
+    return _encode(positions, module, item, mentions[first:last], marks)
 
 
 def _difference(old: list[list[int]], new: list[list[int]]) -> list[lsp.SemanticTokensEdit]:
@@ -120,7 +132,11 @@ def register(server: Server) -> None:
         indices = range(module.index_at(start), module.index_at(end) + 1)
         async for index in paced(one for one in indices if module.items[one].kind in _KINDS_WITH_TOKENS):
             item, base = module.items[index], module.starts[index]
-            run = _run_between(server.positions, module, item, start - base, end - base)
+            marks: Marks = []
+            # A type with no size stops closure analysis, but names still have their kinds.
+            with suppress(InputError):
+                marks = await closure_marks(server, module, item)
+            run = _run_between(server.positions, module, item, marks, start - base, end - base)
             if run.data:
                 item_line, indent = server.positions.line_and_character(module, base)
                 rows, column = run.data[:2]
