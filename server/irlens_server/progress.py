@@ -18,7 +18,7 @@ class Progress:
         self.step = ("reading", 0)
 
     def indexed(self, done: int, total: int) -> None:
-        self.step = f"{done}/{total} modules", 90 * done // total
+        self.step = "reading functions", min(90 * done // total, 90)
 
     async def follow(self, work: "asyncio.Future[object]") -> None:
         window, bar, token = self._server.client_capabilities.window, self._server.work_done_progress, str(uuid4())

@@ -11,9 +11,11 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from irlens.closures.analysis import Analysis
-from irlens.closures.index import Checkpoint
+from irlens.closures.index import Checkpoint, index_around
 from irlens.closures.preparation import prepare
+from irlens.program.program import Program
 from irlens.syntax.module import Module
+from irlens.syntax.outline import Item
 from irlens_server.progress import Progress
 from irlens_server.workspace import Workspace
 
@@ -21,6 +23,8 @@ T = TypeVar("T")
 
 # Where flow takes longer than this, a request made while typing is answered from the flow before the edit.
 _SLOW_SECONDS = 0.15
+# A module of up to this size is analysed in about the time that a hover may take.
+_QUICK_CHARACTERS = 4_000_000
 
 
 class Superseded(JsonRpcException):
@@ -61,7 +65,7 @@ class Scheduler:
     def _analyse(self, module: Module, hurry: bool, progress: Progress, checkpoint: Checkpoint) -> Analysis:
         checkpoint()
         program = self._files.program(module)
-        prepare(program.modules, progress.indexed, checkpoint)
+        prepare(program.modules, "spawn", progress.indexed, checkpoint)
         progress.step = "following closures", 90
         known = [self._latest[one.path] for one in (module, *program.modules) if one.path in self._latest]
         earlier, was_slow = known[0] if known else (None, False)
@@ -97,6 +101,12 @@ class Scheduler:
         exact = self._jobs.get((module, False))
         is_slow = self._latest.get(module.path, (None, False))[1]
         return await self._job(module, hurry=is_slow and not (exact and exact.done()))
+
+    async def analysis_for_hover(self, module: Module, item: Item) -> Analysis:
+        """Until a large module has been analysed once, this is of the one function alone."""
+        if self.has_analysed(module) or module.starts[-1] < _QUICK_CHARACTERS or not item.is_function:
+            return await self.recent_analysis(module)
+        return await asyncio.to_thread(lambda: Analysis(Program([module]), partial=index_around(module, item)))
 
     def has_analysed(self, module: Module) -> bool:
         return module.path in self._latest

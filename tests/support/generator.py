@@ -21,6 +21,8 @@ class Function:
         env = self.value(f"load {env_type}, ptr %0") if captured else ""
         self.variables = [(type, f"extractvalue {env_type} {env}, {slot}") for slot, type in enumerate(captured)]
         self.defers = self.value("call ptr @rt.AllocZ(i64 8)")
+        for _ in range(2 - bool(depth)):
+            self.declare()
         for _ in range(self.random.randint(3, 9 - 2 * depth)):
             self.statement()
         result = self.value(f"add i64 {self.number()}, {self.number()}")
@@ -150,7 +152,7 @@ class Function:
     def statement(self):
         choice = self.random.choice
         options = [self.declare] * 3 + [lambda: self.emit(f"call void @main.show(i64 {self.number()})")]
-        options += [self.close] * 5 * (self.depth < 3)
+        options += [self.close] * 5 * (self.depth < 3 and len(self.program.parts) < 24)
         options += [lambda: self.nested(True), lambda: self.nested(False)] * (self.loops < 2)
         if self.variables:
             options += [lambda: self.assign(choice(self.variables))]

@@ -33,7 +33,7 @@ def ir(text, triple="x86_64-unknown-linux-gnu"):
     text += "".join(f"declare {_DECLARATIONS[name].format(f'@rt.{name}')}\n" for name in used if name in _DECLARATIONS)
     text += "define void @main.init() {\n_llgo_0:\n  ret void\n}\n" * ("@main.main(" in text)
     text = re.sub(r"@rt\.(\w+)", rf'@"{RUNTIME}\1"', text)
-    return text + f'target triple = "{triple}"\n' * bool(triple)
+    return f'target triple = "{triple}"\n' * bool(triple) + text
 
 
 def program(*texts, closed=False):

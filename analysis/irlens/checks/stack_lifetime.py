@@ -59,6 +59,13 @@ def _stays_within(route: list[Site | Location], function: Symbol) -> bool:
     return bool(route) and all(not isinstance(step, Site) or step.function == function for step in route)
 
 
+def _is_taken_down(analysis: Analysis, function: Symbol, route: list[Site | Location]) -> bool:
+    """Whether a function stores again to the global that it left a closure in, as it must before returning."""
+    holders = [step.object.key.name for step in route if isinstance(step, Location) and step.object.kind == "global"]
+    instructions = analysis.program.place(function).item.code.instructions
+    return any(sum(one.opcode == "store" and one.refers_to(name) for one in instructions) > 1 for name in holders)
+
+
 def _way_out(analysis: Analysis, entry: Entry, pairing: Pairing) -> str:
     flow, function = analysis.flow, pairing.site.function
     facts, env = flow.instances[function].facts, Site(function, pairing.pair.env)
@@ -68,16 +75,7 @@ def _way_out(analysis: Analysis, entry: Entry, pairing: Pairing) -> str:
     for record in analysis.calls.records:
         if entry.symbol in record.fitting and record.kind == "funcval" and record.function not in during:
             route = flow.route(env, Site(record.function, record.call.env))
-            # A closure that its maker takes down again before returning is only there while the frame is.
-            fields = [step for step in route if isinstance(step, Location) and step.object.kind == "global"]
-            stores = [one for one in facts.addresses if fields and one[1] == fields[0].object.key.name]
-            item = analysis.program.place(function).item
-            writes = (
-                sum(one.opcode == "store" and stores[0][1] in one.names for one in item.code.instructions)
-                if stores
-                else 0
-            )
-            if is_firm(analysis, route) and writes < 2:
+            if is_firm(analysis, route) and not _is_taken_down(analysis, function, route):
                 return f"is called later by `{llgo.without_import_paths(record.function.name)}`"
     output = (
         facts.parameters[0] if facts.signature.env_index and "sret" in facts.signature.parameters[0].attributes else 0

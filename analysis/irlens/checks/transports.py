@@ -41,12 +41,13 @@ RULES = (WRONG_TRANSPORT, MIXED_TRANSPORT, MIXED_ABI)
 
 def holds_funcval(type: Type, layout: Layout) -> bool:
     """Whether a type is, or directly holds, two pointers that are not an interface."""
-    if llgo.is_interface(type):
-        return False
-    body = layout.resolve(type)
-    return layout.is_pair(body) or (
-        bool(layout.size(body)) and body.kind != "ptr" and any(holds_funcval(one, layout) for one in body.elements)
-    )
+    key = (holds_funcval, type)
+    if key not in layout.memo:
+        body = layout.resolve(type)
+        members = body.elements if layout.size(body) and body.kind != "ptr" else ()
+        found = layout.is_pair(body) or any(holds_funcval(member, layout) for member in members)
+        layout.memo[key] = found and not llgo.is_interface(type)
+    return bool(layout.memo[key])
 
 
 def passes_funcvals(analysis: Analysis, symbol: Symbol) -> bool:

@@ -24,6 +24,7 @@ class Analysis:
     """Flow, entries and calls hold no positions, so they are taken over from `earlier` if no summary changed.
 
     With `hurry` they are taken over regardless, and the analysis may be `stale`: good enough to show, not to act on.
+    So is one of a `partial` index, which is all that there is time for just after a large module is opened.
     """
 
     def __init__(
@@ -32,15 +33,18 @@ class Analysis:
         earlier: "Analysis | None" = None,
         checkpoint: Checkpoint = carry_on,
         hurry: bool = False,
+        partial: Index | None = None,
     ) -> None:
         self.program = program
-        self.indexes: list[Index] = [index_of(module, checkpoint) for module in program.modules]
+        self.indexes: list[Index] = (
+            [partial] if partial else [index_of(module, checkpoint) for module in program.modules]
+        )
         self.flow: Flow
         self.entries: dict[Symbol, Entry]
         self.calls: CallTable
         alike = earlier is not None and earlier.has_modules_of(program)
         holds = alike and earlier is not None and earlier.still_holds_for(program, self.indexes)
-        self.stale = hurry and alike and not holds
+        self.stale = partial is not None or (hurry and alike and not holds)
         if earlier and (holds or self.stale):
             self.flow, self.entries, self.calls = earlier.flow, earlier.entries, earlier.calls
         else:

@@ -70,10 +70,10 @@ class CallTable:
         self.flow, self.entries = flow, entries
         # For what is derived from flow, and outlives an edit that changes no summary.
         self.memo: dict[object, Any] = {}
+        self._optimised = [any(facts.optimised for facts in index.facts.values()) for index in flow.indexes]
         self._front_end_output = [
-            any(one.facts.unfolded for one in index.functions.values())
-            and not any(one.facts.optimised for one in index.functions.values())
-            for index in flow.indexes
+            not optimised and any(facts.unfolded for facts in index.facts.values())
+            for index, optimised in zip(flow.indexes, self._optimised)
         ]
         self.by_function: dict[Symbol, list[Record]] = {}
         for symbol in flow.instances:
@@ -82,7 +82,7 @@ class CallTable:
         self.records = [record for records in self.by_function.values() for record in records]
 
     def is_optimised(self, module: int) -> bool:
-        return any(one.facts.optimised for one in self.flow.indexes[module].functions.values())
+        return self._optimised[module]
 
     def _record(self, function: Symbol, call: Call) -> Record:
         flow, facts = self.flow, self.flow.instances[function].facts

@@ -46,6 +46,7 @@ class Flow(Solver):
         self._itabs: dict[tuple[Object, Object], Object] = {}
         self._methods: dict[Symbol, dict[str, Symbol]] = {}
         self._boxed: set[Symbol] = set()
+        self._walked = [[set[str]() for _ in indexes] for _ in (OPEN, LOST)]
         for number, index in enumerate(indexes):
             for name, facts in index.facts.items():
                 if not facts.forwards and self._has_body(number, name):
@@ -91,12 +92,12 @@ class Flow(Solver):
             contents, item = self.indexes[symbol.module].globals.get(symbol.name), self.program.item(symbol)
             if (aliasee := self.unaliased(symbol)) != symbol:
                 self.objects[symbol] = self.object_of(aliasee)
-            elif item and item.is_function:
+            elif item and symbol.name in self.indexes[symbol.module].facts:
                 self.objects[symbol] = self.new_object("function", symbol)
             elif item and contents and (contents.pointers or not contents.constant or not item.is_definition):
                 made = self.objects[symbol] = self.new_object("global", symbol)
                 made.constant = contents.constant and item.is_definition
-                if not item.is_definition or contents.alias or "ifunc" in item.text[:200].split():
+                if not item.is_definition or contents.alias or contents.resolved:
                     self.add(LOST, frozenset((made.base,)))
         return self.objects[symbol]
 
@@ -164,19 +165,37 @@ class Flow(Solver):
                 self.link(base + ours, chosen.base + theirs)
 
     def _open_exports(self) -> None:
-        exported, unseen = [], []
         for number, module in enumerate(self.program.modules):
+            index, exported = self.indexes[number], []
             for name, position in module.table("@").items():
-                item = module.items[position]
-                if item.linkage in LOCAL_LINKAGES or not item.is_definition or llgo.is_unnameable(name):
+                contents = index.globals.get(name)
+                if not (contents.pointers or not contents.constant if contents else (number, name) in self.instances):
                     continue
-                if item.kind == "define" and model_of(name):
+                if module.items[position].linkage in LOCAL_LINKAGES or llgo.is_unnameable(name):
+                    continue
+                if not contents and model_of(name):
                     # Its callers follow the model, so its own body sees none of their arguments.
-                    unseen.append(self.object_of(Symbol(number, name)))
+                    self._release(number, [name], LOST)
                 elif not self.program.closed or name == "main" or name.startswith("llvm."):
-                    exported.append(self.object_of(self.program.resolve(number, name)))
-        for top, objects in ((OPEN, exported), (LOST, unseen)):
-            self.add(top, frozenset([object.base for object in objects if object]))
+                    exported.append(name)
+            self._release(number, exported, OPEN)
+
+    def _release(self, number: int, names: list[str], top: int) -> None:
+        """Lets symbols escape. Constant tables are only walked: most are descriptors that nothing here reads."""
+        index, walked = self.indexes[number], self._walked[top][number]
+        for name in names:
+            if name in walked:
+                continue
+            walked.add(name)
+            contents = index.globals.get(name)
+            if contents and contents.constant and contents.pointers:
+                names += [inner for _, inner, _ in contents.pointers if inner not in walked]
+                continue
+            facts = index.facts.get(name)
+            symbol = self.program.resolve(number, facts.direct[0][0] if facts and facts.forwards else name)
+            is_known = contents or symbol in self.instances or symbol.name in self.indexes[symbol.module].globals
+            if is_known and (object := self.object_of(symbol)):
+                self.add(top, frozenset((object.base,)))
 
     def fits(self, call: Call, module: int, target: Symbol) -> bool:
         """Whether a call passes what a target takes, at the level of machine words."""
@@ -282,9 +301,7 @@ class Flow(Solver):
     def on_escape(self, object: Object, top: int) -> None:
         if object.kind == "global":
             number, name = object.key
-            names = {name for _, name, _ in self.indexes[number].globals[name].pointers}
-            held = [self.object_of(self.program.resolve(number, name)) for name in sorted(names)]
-            self.add(top, frozenset([one.base for one in held if one]))
+            self._release(number, [inner for _, inner, _ in self.indexes[number].globals[name].pointers], top)
         elif object.kind == "itab":
             self.add(top, frozenset((object.key[1].base,)))
         elif object.kind == "function" and (body := self.instances.get(self.forwarded(object.key) or object.key)):

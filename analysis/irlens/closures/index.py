@@ -58,15 +58,29 @@ def adopt(module: Module, items: Iterable[Item], digests: Iterable[Summary | Con
         item.memo[Index] = layout, digest
 
 
+def _index(module: Module, items: Iterable[Item], checkpoint: Checkpoint) -> Index:
+    layout = layout_of(module)
+    index = Index(layout, llgo.is_llgo(module), {}, {}, {})
+    for item in items:
+        kept = item.memo.get(Index)
+        if kept is None or kept[0] is not layout:
+            checkpoint()
+            kept = layout, digest_of(item, layout)
+        if item.kind == "global":
+            index.globals[item.name] = kept[1]
+        else:
+            index.functions[item.name], index.facts[item.name] = kept[1], kept[1].facts
+    return index
+
+
 def index_of(module: Module, checkpoint: Checkpoint = carry_on) -> Index:
     if Index not in module.memo:
-        index = Index(layout_of(module), llgo.is_llgo(module), {}, {}, {})
-        for item in undigested(module):
-            checkpoint()
-            digest_of(item, index.layout)
-        for item in symbols_of(module):
-            (index.globals if item.kind == "global" else index.functions)[item.name] = item.memo[Index][1]
-        index.facts.update({name: summary.facts for name, summary in index.functions.items()})
-        module.memo[Index] = index
+        module.memo[Index] = _index(module, symbols_of(module), checkpoint)
     found: Index = module.memo[Index]
     return found
+
+
+def index_around(module: Module, function: Item) -> Index:
+    """Of one function and those whose addresses it takes."""
+    named = [module.find("@", name) for _, name in summary_of(function, module).facts.addresses]
+    return _index(module, [function, *(item for item in named if item and item.is_function)], carry_on)

@@ -11,7 +11,7 @@ from irlens.syntax.outline import Item
 from irlens.syntax.shapes import Shape, Value
 
 # Integers seldom bear on where the addresses are, and without them most initialisers share one parse.
-_INTEGERS = re.compile(r"(i\d+ )-?\d+(?=,| \})")
+_INTEGERS = re.compile(r" (?<=\d )-?\d++(?=,| \})")
 _CONSTANT = re.compile(rf"@{lexer.NAME}{lexer.GAP}=[^\[{{<%]*?\bconstant\b", re.ASCII).match
 _EMPTY = {constant: Contents((), (), constant, False) for constant in (False, True)}
 
@@ -71,7 +71,7 @@ def read_contents(item: Item, layout: Layout) -> Contents:
         return _EMPTY[bool(_CONSTANT(item.text))]
     skeleton, names = lexer.split(item.text)
     if "(" not in skeleton:
-        skeleton = _INTEGERS.sub(lambda match: match[1] + "0", skeleton)
+        skeleton = _INTEGERS.sub(" 0", skeleton)
     shape = chunks.learn(skeleton, names, 0).shapes_for(names)[0]
     pointers, pairs = _holes(shape, layout)
     return Contents(
@@ -79,4 +79,5 @@ def read_contents(item: Item, layout: Layout) -> Contents:
         tuple([(names[hole], is_null) for hole, is_null in pairs]),
         "constant" in shape.flags,
         shape.opcode == "alias",
+        shape.opcode == "ifunc",
     )

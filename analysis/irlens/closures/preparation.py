@@ -1,15 +1,134 @@
-"""Summarises modules ahead of analysis."""
+"""Summarises modules ahead of analysis: on every core, and from the disk cache for a program of several."""
 
-from collections.abc import Callable, Sequence
+import gc
+import os
+import pickle
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
 
-from irlens.closures.index import Checkpoint, carry_on, index_of
+from irlens import cache
+from irlens.closures.index import Checkpoint, Index, adopt, carry_on, digest_of, symbols_of, undigested
+from irlens.program.layout import Layout, layout_of
 from irlens.syntax.module import Module
+from irlens.syntax.outline import Item
 
-# Told how many of how many modules are done.
+# Told how much of how much is done.
 Progress = Callable[[int, int], None]
 
+_BATCH_CHARACTERS = 150_000
+# Less than this is done before another process would have started.
+_LEAST_SHARED_CHARACTERS = {"fork": 1_000_000, "spawn": 8_000_000}
+_LEAST_CACHED_CHARACTERS = 50_000
 
-def prepare(modules: Sequence[Module], progress: Progress, checkpoint: Checkpoint = carry_on) -> None:
-    for done, module in enumerate(modules):
-        progress(done, len(modules))
-        index_of(module, checkpoint)
+
+class _Batch(NamedTuple):
+    module: Module
+    items: list[Item]
+
+
+def _batches(module: Module, items: list[Item]) -> Iterator[_Batch]:
+    """Function bodies come first and the rest last, so the two ends share few shapes and learn each once."""
+    batch, size = _Batch(module, []), 0
+    for item in sorted(items, key=lambda item: item.kind != "define" or len(item.text) < 700):
+        batch.items.append(item)
+        size += len(item.text)
+        if size > _BATCH_CHARACTERS:
+            yield batch
+            batch, size = _Batch(module, []), 0
+    yield from [batch] if batch.items else ()
+
+
+def _heading(module: Module) -> str:
+    """The part of a module that its summaries depend on, besides each item's own text."""
+    return "\n".join(item.text for item in module.of_kind("datalayout", "triple", "type"))
+
+
+@lru_cache(maxsize=4)
+def _layout_from(heading: str) -> Layout:
+    return layout_of(Module.parse(heading))
+
+
+def _digest_elsewhere(heading: str, texts: list[str]) -> bytes:
+    layout = _layout_from(heading)
+    return pickle.dumps([digest_of(Item(text), layout) for text in texts], pickle.HIGHEST_PROTOCOL)
+
+
+def _start_worker() -> None:
+    import multiprocessing
+    import signal
+    import threading
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(0)
+
+    gc.disable()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _pool(start_method: str, size: int) -> Executor | None:
+    workers = min(
+        (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1) - 1,
+        size // 1_000_000,
+    )
+    if size < _LEAST_SHARED_CHARACTERS[start_method] or workers < 1:
+        return None
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    method = start_method if start_method in multiprocessing.get_all_start_methods() else "spawn"
+    return ProcessPoolExecutor(workers, multiprocessing.get_context(method), _start_worker)
+
+
+def _digest_all(batches: list[_Batch], pool: Executor | None, progress: Progress, checkpoint: Checkpoint) -> None:
+    """Workers start from the back and this thread from the front. It takes over whatever they have not begun."""
+    headings = {module: _heading(module) for module in {batch.module for batch in batches}} if pool else {}
+    futures: dict[int, Future[bytes]] = {}
+    with suppress(BrokenExecutor, OSError):
+        for number, (module, items) in reversed(list(enumerate(batches))) if pool else ():
+            assert pool
+            futures[number] = pool.submit(_digest_elsewhere, headings[module], [item.text for item in items])
+    begun = []
+    for number, (module, items) in enumerate(batches):
+        if number in futures and not futures[number].cancel():
+            begun.append(number)
+            continue
+        progress(number + sum(future.done() and not future.cancelled() for future in futures.values()), len(batches))
+        for item in items:
+            checkpoint()
+            digest_of(item, layout_of(module))
+    for number in reversed(begun):
+        checkpoint()
+        # What a killed worker leaves undone is done when analysis first asks for it.
+        with suppress(BrokenExecutor):
+            adopt(*batches[number], pickle.loads(futures[number].result()))
+
+
+def prepare(
+    modules: Sequence[Module], start_method: str, progress: Progress, checkpoint: Checkpoint = carry_on
+) -> None:
+    """`start_method` is fork for a caller that has no threads, and spawn for any other."""
+    batches, unsaved = [], []
+    for module in (module for module in modules if Index not in module.memo):
+        checkpoint()
+        items = undigested(module)
+        if len(modules) > 1 and module.starts[-1] > _LEAST_CACHED_CHARACTERS and len(items) == len(module.table("@")):
+            if (digests := cache.load("summaries", module.path, cache.fingerprint(module))) is not None:
+                adopt(module, items, digests)
+                continue
+            unsaved.append(module)
+        batches += _batches(module, items)
+    pool = _pool(start_method, sum(len(item.text) for batch in batches for item in batch.items))
+    try:
+        _digest_all(batches, pool, progress, checkpoint)
+    finally:
+        if pool:
+            pool.shutdown(wait=False, cancel_futures=True)
+    for module in unsaved:
+        digests = [digest_of(item, layout_of(module)) for item in symbols_of(module)]
+        cache.save("summaries", module.path, cache.fingerprint(module), digests)

@@ -119,3 +119,5 @@ class Contents(NamedTuple):
     pairs: tuple[tuple[str, bool], ...]
     constant: bool
     alias: bool
+    # Whether it is an ifunc, whose address is chosen at load time.
+    resolved: bool = False

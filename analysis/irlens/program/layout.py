@@ -62,9 +62,13 @@ class Layout:
         if type.kind != "named":
             return type
         if type not in self._resolved:
-            self._resolved[type] = types.OPAQUE
-            if item := self._definitions.get(type.name):
-                self._resolved[type] = self.resolve(item.code.header.shape.type)
+            body = type
+            for _ in range(MAX_NESTING):
+                item = self._definitions.get(body.name)
+                body = item.code.header.shape.type if item else types.OPAQUE
+                if body.kind != "named":
+                    break
+            self._resolved[type] = types.OPAQUE if body.kind == "named" else body
         return self._resolved[type]
 
     def measure(self, type: Type, depth: int = 0) -> Measure:

@@ -61,7 +61,8 @@ class ModulePatch:
         moved = renumbering(edited.code)
         if any(name in edited.code.block_named for name in moved):
             for other in self.module.items:
-                if other is not item and "blockaddress" in other.text and item.name in other.code.header.names:
+                addressed = other.code.addressed_blocks() if other is not item and "blockaddress" in other.text else []
+                if any(owner.name == item.name and block.name in moved for owner, block in addressed):
                     reason = f"it takes the address of a numbered block of `{item.name}`, whose numbers would change"
                     raise Refusal(Obstacle(Place.of_name(self.module, other), reason, "Give that block a name."))
         return apply_edits(text, renumber(edited))

@@ -61,7 +61,7 @@ def objection(analysis: Analysis, number: int, capture: Capture, alike_everywher
     if len({site.function.name for site in mentions}) != 1 or (len(mentions) > 1 and not alike_everywhere):
         return f"`{name}` is shared by several creation sites"
     creator = captures.code(capture.item)
-    named = [one for one in creator.instructions if name in one.names and one.callee != name]
+    named = [one for one in creator.instructions if one.refers_to(name) and one.callee != name]
     if named != [capture.creation.pairing] or capture.creation.pairing.opcode != "insertvalue":
         return f"`{name}` is shared by several creation sites"
     type, reading = _env_type(captures, capture), read_env(captures.code(item), captures.layout)

@@ -52,6 +52,12 @@ class Statement:
         value = value.uncast()
         return self.names[value.hole] if value.kind == "global" else ""
 
+    def refers_to(self, name: str) -> bool:
+        """Whether one of its values has a name. `names` also holds those of other statements on its line."""
+        return name in self.names and any(
+            value.kind in ("local", "global") and self.names[value.hole] == name for value in self.shape.values()
+        )
+
     def operand(self, position: int) -> str:
         """The name of the local value at an operand's position, or ''."""
         operands = self.shape.operands

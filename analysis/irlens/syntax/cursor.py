@@ -1,5 +1,7 @@
 """A cursor over one skeleton's tokens."""
 
+from itertools import accumulate, compress
+
 from irlens.limits import MAX_NESTING
 from irlens.syntax.keywords import OPCODES, TAIL_MARKS
 from irlens.syntax.lexer import SIGILS, TOKEN
@@ -16,20 +18,18 @@ class Tokens:
     """A skeleton's tokens, less comments. `holes[i]` is token i's hole, or -1."""
 
     def __init__(self, skeleton: str) -> None:
-        self.words: list[str] = []
-        self.starts: list[int] = []
-        self.holes: list[int] = []
+        parts = TOKEN.split(skeleton)
+        self.words: list[str] = parts[1::2]
+        self.starts = list(accumulate(map(len, parts)))[:-1:2]
+        self.holes = [-1] * len(self.words)
         self.roles: list[str] = []
-        for match in TOKEN.finditer(skeleton):
-            word, hole = match[0], -1
-            if word[0] in SIGILS:
-                hole = len(self.roles)
-                self.roles.append(_FIRST_ROLE[word[0]])
-                if word == ";":
-                    continue
-            self.words.append(word)
-            self.starts.append(match.start())
-            self.holes.append(hole)
+        for hole, index in enumerate([index for index, word in enumerate(self.words) if word[0] in SIGILS]):
+            self.holes[index] = hole
+            self.roles.append(_FIRST_ROLE[self.words[index][0]])
+        if ";" in skeleton:
+            kept = [word != ";" for word in self.words]
+            self.words, self.starts = list(compress(self.words, kept)), list(compress(self.starts, kept))
+            self.holes = list(compress(self.holes, kept))
         # Sentinels, so that looking ahead needs no bounds test.
         self.words += [""] * 5
         self.starts.append(len(skeleton))

@@ -18,10 +18,12 @@ _START = (
     rf"(?:[@$^]{NAME}|![-\w$.\\]++){GAP}=|%{NAME}{GAP}={GAP}type(?![-\w$.])|de(?:fine|clare)(?![-\w$.:])"
     rf"|attributes{GAP}#|target{GAP}(?:triple|datalayout)|source_filename{GAP}=|module{GAP}asm|uselistorder_bb\s"
 )
-_ON_NEW_LINE = re.compile(rf"\n[ \t]*+(?={_START})", re.ASCII)
+# The first lookahead only turns most instructions away sooner.
+_ON_NEW_LINE = re.compile(rf"\n(?!  %\d++ = [a-su-z]|  [bcr]|[\n;_}}])[ \t]*+(?={_START})", re.ASCII)
+_STRINGS = re.compile(r'"[^"\r\n]*"')
 _ANYWHERE = re.compile(rf'(?P<start>{_START})|[%@!$]?"[^"\r\n]*"?|;[^\r\n]*|[%@!]?[-\w$.]+', re.ASCII)
 _STARTS = re.compile(_START, re.ASCII).match
-_ENDS_BODY = re.compile(rf"[ \t]*+(?:ret|br|unreachable|resume|to label|\])[^=\n]*+\n\}}{GAP}\Z").match
+_ENDS_BODY = re.compile(rf"[ \t]*+(?:ret|br|indirectbr|unreachable|resume|to label|\])[^=\n]*+\n\}}{GAP}\Z").match
 _HEAD = re.compile(
     rf'(?P<function>de(?:fine|clare))\b(?:(?:[^@";=:]++|"[^"\r\n]*"=?|;[^\r\n]*+)*+@(?P<called>{NAME}))?'
     rf"|(?P<sigil>[@%$!^]|attributes{GAP}#)(?P<name>{NAME}|[-\w$.\\]+)|target{GAP}(?P<target>\w+)|\w+",
@@ -108,10 +110,10 @@ def _may_hold_several(text: str) -> bool:
     if text.startswith("define"):
         closing = text.find("\n}")
         closed = closing > 0 and _ENDS_BODY(text, text.rfind("\n", 0, closing) + 1)
-        return not closed or text.find("define", 1) > 0
-    if text.count("=") > (text[:1] not in "dmu"):
+        return not closed or text.rfind("define") > 0
+    if text.count("=") > (text[0] not in "dmu"):
         return True
-    return text.find("define", 1) > 0 or text.find("declare", 1) > 0 or "asm" in text or "uselistorder_bb" in text
+    return text.rfind("define") > 0 or text.rfind("declare") > 0 or "module" in text or "uselistorder_bb" in text
 
 
 def split_items(text: str) -> list[str]:
@@ -120,7 +122,8 @@ def split_items(text: str) -> list[str]:
     pieces = []
     for start, end in pairwise(cuts):
         piece = text[start:end]
-        if not (start or _STARTS(piece)) or _may_hold_several(piece):
+        is_prelude = not (start or _STARTS(piece))
+        if is_prelude or (_may_hold_several(piece) and _may_hold_several(_STRINGS.sub('""', piece))):
             inner = [match.start() for match in _ANYWHERE.finditer(piece) if match["start"] and match.start()]
             pieces += [piece[left:right] for left, right in pairwise([0, *inner, len(piece)])]
         else:

@@ -5,16 +5,26 @@ from difflib import get_close_matches
 
 from irlens.closures.analysis import Analysis
 from irlens.closures.llgo import without_import_paths
+from irlens.closures.preparation import prepare
 from irlens.config import Config, find_config, read_config
 from irlens.limits import InputError
 from irlens.program.files import read_programs
 from irlens.program.program import Program, Symbol
+from irlens_server.cli.terminal import status_line
 
 
 def load(arguments: Namespace) -> tuple[list[Program], Config]:
     config = read_config(arguments.config) if arguments.config else find_config(arguments.paths[0])
     closed = arguments.closed or config.closed
-    return [Program(modules, closed) for modules in read_programs(arguments.paths)], config
+    programs = [Program(modules, closed) for modules in read_programs(arguments.paths)]
+    summarise(programs)
+    return programs, config
+
+
+def summarise(programs: list[Program]) -> None:
+    """It forks, so it comes before anything that starts a thread."""
+    with status_line("reading functions") as progress:
+        prepare([module for program in programs for module in program.modules], "fork", progress)
 
 
 def analysed(program: Program) -> Analysis:

@@ -1,6 +1,9 @@
 """Output for people at a terminal."""
 
 import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from irlens.syntax.module import Place
 
@@ -33,3 +36,17 @@ def excerpt(place: Place) -> str:
     indent = column - 1 - start + bool(start)
     carets = min(end - column if last == line else len(text), len(shown) - indent)
     return f"{line:6} | {shown}\n       | {' ' * indent}{'^' * max(carets, 1)}"
+
+
+@contextmanager
+def status_line(doing: str) -> Iterator[Callable[[int, int], None]]:
+    """Shows how far some work is, on a terminal only, and clears the line afterwards."""
+
+    def show(text: str) -> None:
+        if sys.stderr.isatty():
+            print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield lambda done, total: show(f"{doing}: {min(100 * done // total, 100)}%")
+    finally:
+        show("")

@@ -66,7 +66,7 @@ def _record(analysis: Analysis, function: Symbol, instruction: Statement) -> Rec
         names = {unit.code, unit.env} if record.kind == "funcval" else set()
         parts = [one for one in (*unit.barriers, unit.branch) if one]
         names |= {unit.branch.operand(0)} if unit.branch else set()
-        merges = unit.plain_edge and instruction.opcode == "phi" and unit.call.result in instruction.names
+        merges = unit.plain_edge and instruction.opcode == "phi" and instruction.refers_to(unit.call.result)
         if (
             merges
             or instruction.index in [one.index for one in parts]
@@ -97,7 +97,7 @@ def _variable(cursor: Cursor, focus: list[Statement]) -> Variable | None:
 async def subject_at(server: Server, cursor: Cursor) -> Subject | None:
     if not _may_matter(cursor):
         return None
-    analysis, mention = await server.scheduler.recent_analysis(cursor.module), cursor.mention
+    analysis, mention = await server.scheduler.analysis_for_hover(cursor.module, cursor.item), cursor.mention
     number = analysis.program.number_of(cursor.module)
     subject = Subject(analysis, Symbol(number, cursor.item.name))
     if mention and mention.role in ("global", "global-definition"):
