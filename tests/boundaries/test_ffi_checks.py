@@ -1,5 +1,7 @@
 """Diagnostics and call-graph edges at the boundary with libffi."""
 
+from itertools import count
+
 import pytest
 
 from boundaries.toolchain import AARCH64, X86_64, edges, findings, write
@@ -49,6 +51,10 @@ def guarded(test, call):
 
 
 STATUS = "%status = call i32 @ffi_prep_cif(ptr %cif, i32 2, i32 0, ptr null, ptr null)\n %go = icmp eq i32 %status, 0"
+KEPT_STATUS = STATUS.replace(
+    "%go = icmp eq i32 %status",
+    "%cell = alloca i32\n store i32 %status, ptr %cell\n %kept = load i32, ptr %cell\n %go = icmp eq i32 %kept",
+)
 NO_ENV = "%go = icmp eq ptr %env, null"
 
 
@@ -58,6 +64,7 @@ NO_ENV = "%go = icmp eq ptr %env, null"
         (sending(CALL), [("ffi-env-lost", CALL)]),
         (sending(CALL, "swiftself", AARCH64), [("ffi-env-lost", CALL)]),
         (sending(guarded(STATUS, CALL)), [("ffi-env-lost", CALL)]),
+        (sending(guarded(KEPT_STATUS, CALL)), [("ffi-env-lost", CALL)]),
         (sending("call void @plainly(ptr %cif, ptr %code)"), [("ffi-env-lost", f"{CALL} ; in a helper")]),
         (sending(CALL_GO, "swiftself"), [("ffi-wrong-register", CALL_GO)]),
         (sending(CALL_GO, "swiftself", "armv7-linux-gnueabihf"), [("ffi-wrong-register", CALL_GO)]),
@@ -65,11 +72,12 @@ NO_ENV = "%go = icmp eq ptr %env, null"
         (sending(guarded(NO_ENV, CALL)), []),
         (sending(guarded(NO_ENV, "call void @plainly(ptr %cif, ptr %code)")), []),
         (sending(CALL, ""), []),
+        (sending(CALL).replace("load i64, ptr %env", "add i64 1, 2"), []),
         (sending(CALL_GO), []),
         (sending(CALL_GO, "nest", AARCH64), []),
         (sending(BRIDGED, "swiftself"), []),
     ],
-    ids=range(13),
+    ids=count(),
 )
 def test_an_env_must_reach_its_register(tmp_path, text, expected):
     assert findings(*write(tmp_path, a=text)) == expected

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from irlens.checks.finding import Finding, Related, Rule
-from irlens.checks.funcvals import _needs_its_env
 from irlens.closures import llgo
 from irlens.closures.analysis import Analysis
+from irlens.closures.entries import Entry
+from irlens.closures.envs import real_uses
 from irlens.ffi.api import BRIDGE, CALL
 from irlens.ffi.calls import foreign_calls
 from irlens.ffi.reach import sure_entries
@@ -23,10 +24,16 @@ LOST_ENV = Rule(
 RULES = (LOST_ENV,)
 
 
+def _uses_its_env(analysis: Analysis, entry: Entry) -> bool:
+    """Even a test for null goes wrong, since the register may hold anything."""
+    item = analysis.program.place(entry.symbol).item
+    return item.kind != "define" or bool(real_uses(item.code, item.code.parameters[entry.physical.env_index]))
+
+
 def check(analysis: Analysis) -> Iterator[Finding]:
     for foreign in foreign_calls(analysis, CALL):
         for entry in sure_entries(analysis, foreign):
-            if entry.physical.hidden and _needs_its_env(analysis, entry):
+            if entry.physical.hidden and _uses_its_env(analysis, entry):
                 name = llgo.without_import_paths(entry.symbol.name)
                 message = (
                     f"`{name}` takes its env as `{entry.physical.hidden}`, which `{CALL}` does not set, "

@@ -6,6 +6,7 @@ from itertools import pairwise
 from irlens.checks.proof import is_firm
 from irlens.closures.analysis import Analysis
 from irlens.closures.entries import Entry
+from irlens.closures.envs import real_uses
 from irlens.closures.flow import Site
 from irlens.closures.solver import Location
 from irlens.ffi.calls import ForeignCall
@@ -17,6 +18,10 @@ def _tests_a_status(code: Code, branch: Statement) -> bool:
     """Whether a branch compares what libffi returned, and so has nothing to do with the funcval."""
     test = code.definitions.get(branch.operand(0))
     made = code.definitions.get(test.operand(0)) if test and test.opcode == "icmp" else None
+    if made and made.opcode == "load":
+        # Unoptimised code keeps it in a variable.
+        others = [one for one in real_uses(code, made.operand(0)) if one.opcode != "load"]
+        made = code.definitions.get(others[0].operand(0)) if [one.opcode for one in others] == ["store"] else None
     return bool(made and made.callee.startswith("ffi_"))
 
 
