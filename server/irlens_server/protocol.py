@@ -1,11 +1,17 @@
 """Mends what pygls leaves undone: its document store is slow, and some requests get no reply."""
 
+import logging
 from collections.abc import Generator
 from typing import Any
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcInvalidRequest
 from pygls.protocol import LanguageServerProtocol, lsp_method
+
+# A request that is refused or superseded is an answer, and needs no traceback in the editor's log.
+logging.getLogger("pygls.protocol.json_rpc").addFilter(
+    lambda record: not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
+)
 
 
 class Protocol(LanguageServerProtocol):

@@ -16,14 +16,14 @@ from irlens_server.features import (
     navigation,
     sync,
 )
-from irlens_server.new_files import FileCreatingServer
 from irlens_server.protocol import Protocol
+from irlens_server.server import Server
 
 FEATURES = (lifecycle, sync, hover, inlay_hints, code_actions, closures, boundaries, navigation, editing)
 
 
 def serve() -> NoReturn:
-    server = FileCreatingServer()
+    server = Server()
     for feature in FEATURES:
         feature.register(server)
     # A request must not wait long for a background thread, nor for a collection of a million live objects.

@@ -35,6 +35,10 @@ class Cursor(NamedTuple):
 Edits = Mapping[Module, Sequence[Edit]]
 
 
+class NewFile(Module):
+    """An empty module that stands, among edits, for a file that is yet to be made."""
+
+
 class Action(NamedTuple):
     """A code action. `compute` runs on a thread once the edit is wanted, and may raise Refusal."""
 
@@ -93,6 +97,11 @@ class Server(LanguageServer):
             found = getattr(found, name, None)
         return found
 
+    def can_create_files(self) -> bool:
+        operations = self.supports("workspace.workspace_edit.resource_operations")
+        can_list = self.supports("workspace.workspace_edit.document_changes")
+        return bool(can_list) and isinstance(operations, list | tuple) and "create" in operations
+
     def warn(self, message: str) -> None:
         self.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Warning, f"irlens: {message}"))
 
@@ -117,5 +126,6 @@ class Server(LanguageServer):
             )
             changes.append((identifier, [self.positions.text_edit(module, edit) for edit in own]))
         if self.supports("workspace.workspace_edit.document_changes"):
-            return lsp.WorkspaceEdit(document_changes=[lsp.TextDocumentEdit(*change) for change in changes])
+            created = [lsp.CreateFile(self.positions.uri(module)) for module in edits if isinstance(module, NewFile)]
+            return lsp.WorkspaceEdit(document_changes=[*created, *(lsp.TextDocumentEdit(*one) for one in changes)])
         return lsp.WorkspaceEdit(changes={identifier.uri: own for identifier, own in changes})

@@ -8,6 +8,7 @@ from irlens.closures.calls import CallTable, Record, indirect_calls
 from irlens.closures.entries import Entry, find_entries
 from irlens.closures.flow import Flow, Site
 from irlens.closures.index import Checkpoint, Index, carry_on, index_of
+from irlens.closures.last_store import last_stored
 from irlens.program.program import Program, Symbol
 from irlens.syntax.code import Statement
 from irlens.syntax.module import Place
@@ -39,6 +40,7 @@ class Analysis:
         self.indexes: list[Index] = (
             [partial] if partial else [index_of(module, checkpoint) for module in program.modules]
         )
+        self._last_stored: dict[Site, set[Symbol] | None] = {}
         self.flow: Flow
         self.entries: dict[Symbol, Entry]
         self.calls: CallTable
@@ -74,11 +76,25 @@ class Analysis:
 
     def records_in(self, function: Symbol) -> list[Record]:
         records = self.calls.by_function.get(function, [])
-        if not self.stale or not records:
-            return records
+        if not self.stale:
+            return [self._narrowed(record) if len(record.found) > 1 else record for record in records]
         summary = self.indexes[function.module].functions.get(function.name)
         calls = indirect_calls(summary) if summary else []
         return [old._replace(call=new) for old, new in zip(records, calls)] if len(calls) == len(records) else []
+
+    def _narrowed(self, record: Record) -> Record:
+        """Branches bear on this and are in no summary, so it is not kept with the flow."""
+        if record.site not in self._last_stored:
+            load = self.indexes[record.function.module].functions[record.function.name].origins[record.call.code]
+            self._last_stored[record.site] = last_stored(self.flow, self.program, record.function, record.call, load)
+        kept = self._last_stored[record.site]
+        if not kept:
+            return record
+        found, misfits = (tuple(one for one in some if one in kept) for some in (record.found, record.misfits))
+        return record._replace(found=found, misfits=misfits)
+
+    def records(self) -> list[Record]:
+        return [record for function in self.calls.by_function for record in self.records_in(function)]
 
     def record_at(self, function: Symbol, instruction: Statement) -> Record | None:
         """The call that an instruction is an edge of."""
@@ -108,14 +124,18 @@ class Analysis:
         for name, summary in self.indexes[module].functions.items():
             if summary.facts.signature.hidden:
                 yield summary.facts.signature.hidden, Site(Symbol(module, name), 0)
-        for record in self.calls.records:
-            if record.function.module == module and record.transport not in ("", "stub"):
+        for record in self.calls.by_module[module]:
+            if record.transport not in ("", "stub"):
                 yield record.transport, record.site
+
+    def is_plainly_stubless(self, module: int) -> bool:
+        """Whether a module has a mark that only the stubless ABI leaves, and none of the stub ABI."""
+        return next(self.stubless_marks(module), None) is not None and next(self.stub_marks(module), None) is None
 
     def stub_marks(self, module: int) -> Iterator[Site]:
         """Each call and stub in a module that is plainly of the stub ABI."""
-        for record in self.calls.records:
-            if record.function.module == module and record.transport == "stub":
+        for record in self.calls.by_module[module]:
+            if record.transport == "stub":
                 yield record.site
         for name in self.indexes[module].functions:
             if llgo.is_stub(name):
@@ -128,11 +148,10 @@ class Analysis:
         if transports:
             return ModuleAbi("stubless" if len(transports) == 1 else "mixed", transports[0])
         # With no stub and no dynamic call, only the funcvals that it makes can tell.
-        kinds = {
-            entry.takes_env
-            for entry in self.entries.values()
-            if any(pairing.site.function.module == module for pairing in entry.pairings)
-        }
+        index = self.indexes[module]
+        paired = {pair.entry for facts in index.facts.values() for pair in facts.pairs if not pair.loose}
+        paired.update(name for contents in index.globals.values() for name, _ in contents.pairs)
+        kinds = {entry.takes_env for name in paired if (entry := self.entry(module, name))}
         usual = self.program.target.transport
         if not kinds or not self.indexes[module].is_llgo:
             return ModuleAbi("none", "")

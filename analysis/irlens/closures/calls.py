@@ -80,6 +80,9 @@ class CallTable:
             if calls := indirect_calls(flow.indexes[symbol.module].functions[symbol.name]):
                 self.by_function[symbol] = [self._record(symbol, call) for call in calls]
         self.records = [record for records in self.by_function.values() for record in records]
+        self.by_module: list[list[Record]] = [[] for _ in flow.indexes]
+        for record in self.records:
+            self.by_module[record.function.module].append(record)
 
     def is_optimised(self, module: int) -> bool:
         return self._optimised[module]
@@ -158,7 +161,7 @@ class CallTable:
 
     def guesses(self, record: Record) -> list[Symbol]:
         """Where flow does not tell, the address-taken functions of a fitting type."""
-        if record.fitting and (not record.unseen or (record.unseen == "open" and self._has_main)):
+        if record.complete or (record.fitting and (not record.unseen or (record.unseen == "open" and self._has_main))):
             return []
         layout = self.flow.indexes[record.function.module].layout
         candidates = self._address_taken.get(essence(record.call.signature, layout), [])

@@ -32,7 +32,7 @@ def travel(transport: str, target: Target) -> str:
             "stub": "stub ABI: env is the first argument",
             "explicit": "explicit: env is passed unless null",
         }[transport]
-    register = target.register(transport)
+    register = target.register(transport).replace("X18", "X18 (X15 in LLVM 22)")
     return f"{transport}: env is in {register}" if register else f"{transport}: env is a hidden argument"
 
 

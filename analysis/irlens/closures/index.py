@@ -13,6 +13,7 @@ from irlens.syntax.outline import Item
 
 # Called now and then during long work. It raises to abandon the work.
 Checkpoint = Callable[[], None]
+_NONE = (None, None)
 
 
 def carry_on() -> None:
@@ -48,7 +49,7 @@ def symbols_of(module: Module) -> list[Item]:
 
 def undigested(module: Module) -> list[Item]:
     layout = layout_of(module)
-    return [item for item in symbols_of(module) if item.memo.get(Index, (None,))[0] is not layout]
+    return [item for item in symbols_of(module) if item.memo.get(Index, _NONE)[0] is not layout]
 
 
 def adopt(module: Module, items: Iterable[Item], digests: Iterable[Summary | Contents]) -> None:
@@ -62,14 +63,14 @@ def _index(module: Module, items: Iterable[Item], checkpoint: Checkpoint) -> Ind
     layout = layout_of(module)
     index = Index(layout, llgo.is_llgo(module), {}, {}, {})
     for item in items:
-        kept = item.memo.get(Index)
-        if kept is None or kept[0] is not layout:
+        if item.memo.get(Index, _NONE)[0] is not layout:
             checkpoint()
-            kept = layout, digest_of(item, layout)
+            digest_of(item, layout)
+        digest = item.memo[Index][1]
         if item.kind == "global":
-            index.globals[item.name] = kept[1]
+            index.globals[item.name] = digest
         else:
-            index.functions[item.name], index.facts[item.name] = kept[1], kept[1].facts
+            index.functions[item.name], index.facts[item.name] = digest, digest.facts
     return index
 
 

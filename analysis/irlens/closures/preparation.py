@@ -113,7 +113,7 @@ def prepare(
     modules: Sequence[Module], start_method: str, progress: Progress, checkpoint: Checkpoint = carry_on
 ) -> None:
     """`start_method` is fork for a caller that has no threads, and spawn for any other."""
-    batches, unsaved = [], []
+    batches, unsaved = list[_Batch](), []
     for module in (module for module in modules if Index not in module.memo):
         checkpoint()
         items = undigested(module)

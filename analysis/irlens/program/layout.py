@@ -71,27 +71,30 @@ class Layout:
             self._resolved[type] = types.OPAQUE if body.kind == "named" else body
         return self._resolved[type]
 
-    def measure(self, type: Type, depth: int = 0) -> Measure:
+    def measure(self, type: Type, within: tuple[Type, ...] = ()) -> Measure:
         found = self._measures.get(type)
         if found is None:
-            if depth > MAX_NESTING:
-                raise InputError(f"type {type} contains itself, or nests deeper than the limit of {MAX_NESTING}")
-            found = self._measures[type] = self._measure(self.resolve(type), depth + 1)
+            if type in within and type.kind == "named":
+                # LLVM rejects a type that contains itself, and says where.
+                self._resolved[type] = types.OPAQUE
+            if len(within) > MAX_NESTING:
+                raise InputError(f"type {within[0]} nests deeper than the limit of {MAX_NESTING}")
+            found = self._measures[type] = self._measure(self.resolve(type), (*within, type))
         return found
 
     def size(self, type: Type) -> int:
         return self.measure(type).size
 
-    def _measure(self, type: Type, depth: int) -> Measure:
+    def _measure(self, type: Type, within: tuple[Type, ...]) -> Measure:
         if type.kind == "ptr":
             return self._pointers.get(type.count, self._pointers[0])
         if type.kind == "array":
-            element = self.measure(type.elements[0], depth)
+            element = self.measure(type.elements[0], within)
             return Measure(element.size * type.count, element.align)
         if type.kind == "struct":
             size, align, offsets = 0, 1, []
             for field in type.elements:
-                part = self.measure(field, depth)
+                part = self.measure(field, within)
                 needed = 1 if type.count else part.align
                 offsets.append(_rounded(size, needed))
                 size, align = offsets[-1] + part.size, max(align, needed)
@@ -101,7 +104,7 @@ class Layout:
         bits = type.count
         if type.kind == "vector":
             lane = type.elements[0]
-            bits *= lane.count if lane.kind in ("int", "float") else self.measure(lane, depth).size * 8
+            bits *= lane.count if lane.kind in ("int", "float") else self.measure(lane, within).size * 8
         size = (bits + 7) // 8
         align = self._alignments.get((type.kind[0], bits), 0)
         if not align and type.kind == "int":

@@ -99,7 +99,7 @@ class Rewriter:
 
     def _improve(self, name: str, analysis: Analysis, patch: Patch) -> None:
         if name == direct_calls.NAME:
-            for record in analysis.calls.records:
+            for record in analysis.records():
                 if self._wanted(analysis, record) and not direct_calls.objection(analysis, record):
                     direct_calls.apply(analysis, patch, record)
             return
@@ -117,7 +117,7 @@ class Rewriter:
     def run(self, passes: Sequence[str]) -> Result:
         """Raises Refusal, and never returns a program that is in doubt."""
         if set(passes) != {"stubless"} or not _is_readable(self._before):
-            _require_valid(self._before.program, "the input is not valid")
+            require_valid(self._before.program, "the input is not valid")
         for name in passes:
             if name in ("stubless", "all"):
                 self._stubless()
@@ -127,8 +127,8 @@ class Rewriter:
         verification = Verification(self._program.modules)
         findings = all_findings(self.analysis) if self._program is not self._before.program else []
         if verification.problems.result():
-            _require_valid(self._before.program, "the input is not valid")
-            _require_valid(self._program, "the result would not be valid")
+            require_valid(self._before.program, "the input is not valid")
+            require_valid(self._program, "the result would not be valid")
         _require_no_new_faults(self._before, findings)
         return Result(self._before, self.analysis, self._used_transport, self._done)
 
@@ -139,7 +139,7 @@ def _is_readable(analysis: Analysis) -> bool:
     )
 
 
-def _require_valid(program: Program, complaint: str) -> None:
+def require_valid(program: Program, complaint: str) -> None:
     findings = llvm_verdict.findings(Verification(program.modules).problems.result())
     if findings:
         remedy = "Nothing is rewritten that LLVM has not verified."

@@ -22,9 +22,11 @@ from irlens.syntax.module import Place
 
 def applies(analysis: Analysis) -> bool:
     """Whether a program has anything of the stub ABI, or may have."""
-    abis = [analysis.abi(number).abi for number in range(len(analysis.indexes))]
-    return any(abi in ("stub", "mixed") for abi in abis) or any(
-        record.doubt and abis[record.function.module] == "none" for record in analysis.calls.records
+    return any(
+        next(analysis.stub_marks(number), None) or analysis.abi(number).abi == "stub"
+        for number in range(len(analysis.indexes))
+    ) or any(
+        record.doubt and not analysis.is_plainly_stubless(record.function.module) for record in analysis.calls.records
     )
 
 

@@ -22,7 +22,7 @@ def _calls(analysis: Analysis) -> Iterator[Obstacle]:
         ]
         if llgo.is_stub(record.function.name):
             continue
-        if record.doubt and analysis.abi(record.function.module).abi != "stubless":
+        if record.doubt and not analysis.is_plainly_stubless(record.function.module):
             yield Obstacle(analysis.place(record.site), f"this call cannot be classed: {record.doubt}", _UNOPTIMISED)
         elif record.transport == "stub" and not is_llgo:
             reason = "this looks like a funcval call, but the module is not LLGo's"

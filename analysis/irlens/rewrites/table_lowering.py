@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from irlens.program.program import Program, Symbol
 from irlens.rewrites.patch import Patch, symbol
-from irlens.rewrites.pipeline import _require_valid
+from irlens.rewrites.pipeline import require_valid
 from irlens.rewrites.refusal import Obstacle, Refusal
 from irlens.syntax import types
 from irlens.syntax.keywords import LOCAL_LINKAGES
@@ -74,7 +74,7 @@ def lower(program: Program) -> Lowered:
     """For a program with a map. Raises Refusal."""
     if found := [*obstacles(program), *_conflicts(program)]:
         raise Refusal(*found)
-    _require_valid(program, "the input is not valid")
+    require_valid(program, "the input is not valid")
     table, patch = Table(program), Patch(program)
     names = {function: _link_name(patch, function, slot.number) for function, slot in table.own.items()}
     for module in patch.modules:
@@ -82,5 +82,5 @@ def lower(program: Program) -> Lowered:
             module.delete(item)
     lowered = Lowered(patch.result(), anchor_module(program, table, names))
     anchor = Module.parse(lowered.anchor, str(Path(program.modules[0].path).with_name(FILE_NAME)))
-    _require_valid(Program([anchor, *lowered.program.modules]), "the result would not be valid")
+    require_valid(Program([anchor, *lowered.program.modules]), "the result would not be valid")
     return lowered

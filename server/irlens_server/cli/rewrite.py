@@ -2,13 +2,12 @@
 
 import sys
 from argparse import Namespace
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from irlens.closures.describe import counted, travel
 from irlens.limits import InputError
-from irlens.program.files import encode, is_bitcode
+from irlens.program.files import encode
 from irlens.program.program import Program
 from irlens.program.targets import same_target
 from irlens.rewrites.differences import unified_diff
@@ -17,10 +16,9 @@ from irlens.rewrites.pipeline import Result, Rewriter
 from irlens.rewrites.refusal import Obstacle, Refusal
 from irlens.syntax.module import Module
 from irlens_server.cli.inputs import analysed, load
-from irlens_server.cli.terminal import excerpt, printable, where
+from irlens_server.cli.outputs import check_destinations, destination, refuse
+from irlens_server.cli.terminal import printable
 from irlens_server.cli.writing import write_all
-
-_MOST_OBSTACLES = 20
 
 
 def _report(result: Result) -> Iterator[str]:
@@ -39,36 +37,6 @@ def _report(result: Result) -> Iterator[str]:
         if outside := outside_symbols(result.after):
             yield "  So must these outside symbols, with which the program exchanges funcvals:"
             yield from (f"    {name}" for name in outside)
-
-
-def _refused(obstacles: list[Obstacle]) -> Iterator[str]:
-    for obstacle in obstacles[:_MOST_OBSTACLES]:
-        yield f"{where(obstacle.place)}: refused: {obstacle.reason}\n{excerpt(obstacle.place)}\n  {obstacle.remedy}"
-    if len(obstacles) > _MOST_OBSTACLES:
-        yield f"and {len(obstacles) - _MOST_OBSTACLES} more"
-    yield "Nothing was written."
-
-
-def destination(module: Module, arguments: Namespace) -> Path:
-    """Under `-o`, a file keeps its name, and its place within a folder that was named."""
-    path = Path(module.path)
-    if not arguments.output:
-        return path
-    folder = next((one for one in arguments.paths if one.is_dir() and path.is_relative_to(one)), path.parent)
-    written: Path = arguments.output / path.relative_to(folder)
-    return written.with_suffix(".ll") if is_bitcode(module) else written
-
-
-def check_destinations(modules: list[Module], arguments: Namespace) -> None:
-    for path, count in Counter(destination(module, arguments) for module in modules).items():
-        if count > 1:
-            raise InputError(f"{count} modules would be written to {path}; name the folder that holds them instead")
-    inputs = {Path(module.path).resolve() for module in modules}
-    for module in modules:
-        if not arguments.output and is_bitcode(module):
-            raise InputError(f"{module.path} is bitcode; use -o DIR to write it as text")
-        if arguments.output and destination(module, arguments).resolve() in inputs:
-            raise InputError(f"-o would overwrite the input {destination(module, arguments)}; use another folder")
 
 
 def _write(pairs: list[tuple[Module, Module]], arguments: Namespace) -> None:
@@ -100,8 +68,7 @@ def run(arguments: Namespace) -> int:
         except Refusal as refusal:
             obstacles += refusal.obstacles
     if obstacles:
-        print(printable("\n".join(_refused(obstacles))), file=sys.stderr)
-        return 1
+        return refuse(obstacles)
     pairs = [pair for result in results for pair in zip(result.before.program.modules, result.after.program.modules)]
     if arguments.diff:
         sys.stdout.writelines(line for old, new in pairs for line in unified_diff(old, new))

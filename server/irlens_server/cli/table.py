@@ -1,7 +1,6 @@
 """`irlens table`."""
 
 import json
-import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any
@@ -15,7 +14,7 @@ from irlens.rewrites.table_lowering import lower, obstacles
 from irlens.tables.anchor import FILE_NAME
 from irlens.tables.slots import MAP_NAME, Slot, Table, element_in
 from irlens_server.cli.inputs import load
-from irlens_server.cli.rewrite import _refused, check_destinations, destination
+from irlens_server.cli.outputs import check_destinations, destination, refuse
 from irlens_server.cli.terminal import printable
 from irlens_server.cli.writing import write_all
 
@@ -68,8 +67,7 @@ def run(arguments: Namespace) -> int:
             raise Refusal(*found)
         advice = [_write(programs, arguments)] if arguments.output else []
     except Refusal as refusal:
-        print(printable("\n".join(_refused(list(refusal.obstacles)))), file=sys.stderr)
-        return 1
+        return refuse(refusal.obstacles)
     tables = [(program, Table(program)) for program in programs]
     layouts = [[_described(program, table, slot) for slot in table.slots] for program, table in tables]
     if arguments.format == "json":

@@ -12,8 +12,7 @@ from irlens.syntax.module import Edit, Module
 from irlens.tables.anchor import FILE_NAME
 from irlens.tables.slots import MAP_NAME
 from irlens_server.features.boundaries.tables import Tables
-from irlens_server.new_files import NewFile, can_create_files
-from irlens_server.server import Action, Cursor, Edits, Server
+from irlens_server.server import Action, Cursor, Edits, NewFile, Server
 
 TITLE = f"Replace the table maps with {FILE_NAME}"
 
@@ -31,7 +30,7 @@ def _hindrance(server: Server, program: Program, path: Path) -> str:
         return str(obstacle)
     if path.exists() or server.files.document_at(str(path)):
         return f"{path} exists already. Move it away first."
-    if not can_create_files(server) or not path.is_absolute() or any(map(is_bitcode, program.modules)):
+    if not server.can_create_files() or not path.is_absolute() or any(map(is_bitcode, program.modules)):
         return "The editor cannot write these files. Run `irlens table PATH... -o DIR`."
     return ""
 

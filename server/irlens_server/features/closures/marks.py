@@ -5,11 +5,14 @@ from irlens.closures.idioms import is_indirect
 from irlens.closures.index import summary_of
 from irlens.syntax.module import Module
 from irlens.syntax.outline import Item
+from irlens.syntax.types import HIDDEN_ATTRIBUTES
 from irlens_server.server import Server
 
 
 async def takes_env(server: Server, module: Module, item: Item) -> bool:
     """It waits for flow only where the text alone cannot tell."""
+    if not llgo.is_llgo(module) and not any(attribute in item.text for attribute in HIDDEN_ATTRIBUTES):
+        return False
     signature = summary_of(item, module).facts.signature
     if signature.hidden or not signature.could_take_env:
         return bool(signature.hidden)
