@@ -5,6 +5,7 @@ import os
 import pickle
 import time
 import zlib
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import Any
 from irlens.syntax.module import Module
 
 _UNUSED_DAYS = 14
+_LEAST_CHARACTERS = 500_000
 
 
 @cache
@@ -28,6 +30,11 @@ def _version() -> bytes:
     """Changes with any file of the library, so that no entry outlives the code that made it."""
     files = sorted(Path(__file__).parent.rglob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
+
+
+def is_worthwhile(modules: Sequence[Module]) -> bool:
+    """One module alone is seldom checked again unchanged, and a small program is done before a cache would help."""
+    return len(modules) > 1 and sum(module.starts[-1] for module in modules) > _LEAST_CHARACTERS
 
 
 def fingerprint(module: Module) -> bytes:

@@ -10,6 +10,7 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
+from irlens import cache
 from irlens.closures.analysis import Analysis
 from irlens.closures.index import Checkpoint, index_around
 from irlens.closures.preparation import prepare
@@ -65,7 +66,7 @@ class Scheduler:
     def _analyse(self, module: Module, hurry: bool, progress: Progress, checkpoint: Checkpoint) -> Analysis:
         checkpoint()
         program = self._files.program(module)
-        prepare(program.modules, "spawn", progress.indexed, checkpoint)
+        prepare(program.modules, "spawn", cache.is_worthwhile(program.modules), progress.indexed, checkpoint)
         progress.step = "following closures", 90
         known = [self._latest[one.path] for one in (module, *program.modules) if one.path in self._latest]
         earlier, was_slow = known[0] if known else (None, False)

@@ -52,7 +52,7 @@ class Flow(Solver):
                 if not facts.forwards and self._has_body(number, name):
                     self.instances[Symbol(number, name)] = _Instance(self.reserve(facts.nodes), facts)
         self._order = list(self.instances)
-        self._end = self.nodes
+        self._end = len(self.holds)
         made = [self._instantiate(symbol, instance) for symbol, instance in self.instances.items()]
         for (symbol, instance), objects in zip(self.instances.items(), made):
             self._seal(symbol, instance, objects)
@@ -361,13 +361,13 @@ class Flow(Solver):
         queue = deque(came_from)
         while queue and goal not in came_from:
             node = queue.popleft()
-            for following in self.edges.get(node, ()):
+            for following in self.edges[node] or ():
                 if following not in came_from and following > LOST:
                     came_from[following] = node
                     queue.append(following)
         steps: list[Site | Location] = []
         start = -1
         while goal in came_from:
-            steps.append(self.site_of(goal) or self.field_of[goal])
+            steps.append(self.site_of(goal) or self.field_at(goal))
             start, goal = goal, came_from[goal]
         return steps[::-1], start

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from irlens import cache
 from irlens.closures.index import Checkpoint, Index, adopt, carry_on, digest_of, symbols_of, undigested
 from irlens.program.layout import Layout, layout_of
+from irlens.syntax import chunks
 from irlens.syntax.module import Module
 from irlens.syntax.outline import Item
 
@@ -21,7 +22,6 @@ Progress = Callable[[int, int], None]
 _BATCH_CHARACTERS = 150_000
 # Less than this is done before another process would have started.
 _LEAST_SHARED_CHARACTERS = {"fork": 1_000_000, "spawn": 8_000_000}
-_LEAST_CACHED_CHARACTERS = 50_000
 
 
 class _Batch(NamedTuple):
@@ -106,18 +106,18 @@ def _digest_all(batches: list[_Batch], pool: Executor | None, progress: Progress
         checkpoint()
         # What a killed worker leaves undone is done when analysis first asks for it.
         with suppress(BrokenExecutor):
-            adopt(*batches[number], pickle.loads(futures[number].result()))
+            adopt(*batches[number], pickle.loads(futures.pop(number).result()))
 
 
 def prepare(
-    modules: Sequence[Module], start_method: str, progress: Progress, checkpoint: Checkpoint = carry_on
+    modules: Sequence[Module], start_method: str, use_cache: bool, progress: Progress, checkpoint: Checkpoint = carry_on
 ) -> None:
     """`start_method` is fork for a caller that has no threads, and spawn for any other."""
     batches, unsaved = list[_Batch](), []
     for module in (module for module in modules if Index not in module.memo):
         checkpoint()
         items = undigested(module)
-        if len(modules) > 1 and module.starts[-1] > _LEAST_CACHED_CHARACTERS and len(items) == len(module.table("@")):
+        if use_cache and len(items) == len(module.table("@")):
             if (digests := cache.load("summaries", module.path, cache.fingerprint(module))) is not None:
                 adopt(module, items, digests)
                 continue
@@ -128,7 +128,11 @@ def prepare(
         _digest_all(batches, pool, progress, checkpoint)
     finally:
         if pool:
-            pool.shutdown(wait=False, cancel_futures=True)
+            pool.shutdown(wait=start_method == "fork", cancel_futures=True)
     for module in unsaved:
+        # What was learnt of each shape would outweigh the summaries of a large program.
+        layout_of(module).memo.clear()
         digests = [digest_of(item, layout_of(module)) for item in symbols_of(module)]
         cache.save("summaries", module.path, cache.fingerprint(module), digests)
+    if len(unsaved) > 1:
+        chunks.known.clear()

@@ -51,26 +51,31 @@ class Location(NamedTuple):
 class Solver:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.checkpoint = checkpoint
-        self.holds: dict[int, Locations] = {}
-        self.edges: dict[int, list[int]] = {}
         self.locations = [Location(Object("unseen", top, -1), 0, 0) for top in (OPEN, LOST)]
-        self.field_of: dict[int, Location] = {}
+        # By node. Nodes 0 and 1 are sinks: what reaches one escapes to the top with the same number.
+        self.holds = [_NOTHING, _NOTHING]
+        self.edges: list[list[int] | None] = [None, None]
+        self._watchers: list[list[Watcher] | None] = [None, None]
+        # What the node's edges and watchers have been told. The node is in the queue if it holds more.
+        self._told = [_NOTHING, _NOTHING]
+        self._field_owners: dict[int, Object] = {}
         # What a call's targets are read from, as opposed to data that only leads there.
         self._code = {OPEN, LOST}
         self._markers = {OPEN, LOST}
-        self._watchers: dict[int, list[Watcher]] = {}
         self._numbers: dict[tuple[Object, int, int], int] = {}
-        self._pending: dict[int, Locations] = {}
         self._queue: deque[int] = deque()
-        # Nodes 0 and 1 are sinks: what reaches one escapes to the top with the same number.
-        self.nodes = 2
+        # Most nodes hold one of a few sets, so each is kept once.
+        self._sets: dict[Locations, Locations] = {}
         self.tops = [frozenset((OPEN,)), frozenset((LOST,))]
         self._escaped = [{OPEN, LOST}, {OPEN, LOST}]
-        self._escaping: list[tuple[int, int]] = []
+        self._escaping: list[list[int]] = [[], []]
 
     def reserve(self, count: int) -> int:
-        self.nodes += count
-        return self.nodes - count
+        for table in (self.holds, self._told):
+            table += [_NOTHING] * count
+        self.edges += [None] * count
+        self._watchers += [None] * count
+        return len(self.holds) - count
 
     def new_object(self, kind: str, key: Any, size: int = -1) -> Object:
         made = Object(kind, key, size)
@@ -96,28 +101,23 @@ class Solver:
         return self._numbers[key]
 
     def add(self, node: int, new: Locations) -> None:
+        held = self.holds[node]
+        if new <= held:
+            return
         if node <= LOST:
             if not new <= self._escaped[node]:
-                self._escaping += [(number, node) for number in new - self._escaped[node]]
+                self._escaping[node] += sorted(new - self._escaped[node])
                 self._escaped[node] |= new
             return
-        held = self.holds.get(node)
-        if held is None:
-            held = new
-        elif new <= held:
-            return
-        else:
-            new = new - held
+        if held:
             if LOST in held or len(held) + len(new) > _MOST_DATA_LOCATIONS:
-                new = self._thinned(held, new)
+                new = self._thinned(held, new - held)
                 if not new:
                     return
-            held = held | new
-        self.holds[node] = held
-        if node in self._pending:
-            self._pending[node] |= new
-        else:
-            self._pending[node] = new
+            new = held | new
+            new = self._sets.setdefault(new, new)
+        self.holds[node] = new
+        if self._told[node] is held:
             self._queue.append(node)
 
     def _thinned(self, held: Locations, new: Locations) -> Locations:
@@ -134,38 +134,43 @@ class Solver:
         return (new - dropped) | (self.tops[LOST] - held)
 
     def link(self, source: int, to: int) -> None:
-        if source in self.edges:
-            self.edges[source].append(to)
+        if edges := self.edges[source]:
+            edges.append(to)
         else:
             self.edges[source] = [to]
-        if held := self.holds.get(source):
-            self.add(to, held)
+        if told := self._told[source]:
+            self.add(to, told)
 
     def watch(self, node: int, react: Callable[[Locations, Any], None], needs: Any) -> None:
         """Has `react` called with each location that the node comes to hold, perhaps more than once."""
-        if node in self._watchers:
-            self._watchers[node].append((react, needs))
+        if watchers := self._watchers[node]:
+            watchers.append((react, needs))
         else:
             self._watchers[node] = [(react, needs)]
-        if node in self.holds and self.holds[node] is not self._pending.get(node):
-            react(self.holds[node], needs)
+        if told := self._told[node]:
+            react(told, needs)
 
     def solve(self) -> None:
-        queue, pending, edges, watchers, add = self._queue, self._pending, self.edges, self._watchers, self.add
-        while queue or self._escaping:
+        queue, holds, told, edges, watchers = self._queue, self.holds, self._told, self.edges, self._watchers
+        add, escaping = self.add, self._escaping
+        while queue or any(escaping):
             self.checkpoint()
             # What the program itself shows goes first, so that it is in place before anything is lost.
-            for _ in range(0 if queue else len(self._escaping)):
-                self._escape(*self._escaping.pop())
+            for top in (OPEN,) if queue or escaping[OPEN] else (LOST,):
+                while escaping[top]:
+                    self._escape(escaping[top].pop(), top)
             for _ in range(min(len(queue), 500)):
                 node = queue.popleft()
-                new = pending.pop(node)
-                for to in edges.get(node, ()):
-                    add(to, new)
-                for react, needs in watchers.get(node, ()):
+                held, before = holds[node], told[node]
+                new, told[node] = held - before if before else held, held
+                for to in edges[node] or ():
+                    if not new <= holds[to]:
+                        add(to, new)
+                for react, needs in watchers[node] or ():
                     react(new, needs)
         # Only the results are asked for from here on.
-        watchers.clear()
+        for table in (watchers, told, self._sets, self._numbers):
+            table.clear()
 
     def shift(self, new: Locations, needs: tuple[int, int, int]) -> None:
         to, offset, stride = needs
@@ -204,7 +209,7 @@ class Solver:
             if reading and not own:
                 self.initialise(object)
             node = own[key] = self.reserve(1)
-            self.field_of[node] = Location(object, *key)
+            self._field_owners[node] = object
             for (at, step), other in opposite.items():
                 period = gcd(step, stride)
                 if (at - offset) % period == 0 and max(at, offset) < METHOD_SLOTS if period else at == offset:
@@ -233,4 +238,10 @@ class Solver:
         """Called when code that is not seen gets an object's address."""
 
     def at(self, node: int) -> Locations:
-        return self.holds.get(node, _NOTHING)
+        return self.holds[node]
+
+    def field_at(self, node: int) -> Location:
+        object = self._field_owners[node]
+        return next(
+            Location(object, *key) for key, one in (*object.read.items(), *object.written.items()) if one == node
+        )

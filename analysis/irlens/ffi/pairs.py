@@ -55,7 +55,7 @@ def thunk_pairs(analysis: Analysis) -> Iterator[ThunkPair]:
     if not any(kind == THUNK for _, facts in flow.instances.values() for _, kind, _ in facts.objects):
         return
     thunks = {number for number, one in enumerate(flow.locations) if one.object.kind == THUNK and not one.offset}
-    holding = {site.function for node, held in flow.holds.items() if held & thunks and (site := flow.site_of(node))}
+    holding = {site.function for node, held in enumerate(flow.holds) if held & thunks and (site := flow.site_of(node))}
     for function in sorted(holding):
         words, base = Words(analysis, function), flow.instances[function].base
         for code, env, is_value in _neighbours(analysis, function, words):

@@ -5,6 +5,8 @@ so no braces are matched, and half-typed text cannot swallow the items after it.
 """
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -58,6 +60,8 @@ class Item:
     @property
     def code(self) -> Code:
         """The parse of a function, a global or a type. Only recently used ones are kept."""
+        for recorded in _recorders:
+            recorded.add(self)
         return _parsed(self)
 
     @lazy
@@ -99,6 +103,19 @@ class Item:
 @lru_cache(maxsize=512)
 def _parsed(item: Item) -> Code:
     return Code(item.text)
+
+
+_recorders: list[set[Item]] = []
+
+
+@contextmanager
+def recording_parses() -> Iterator[set[Item]]:
+    """Collects the items whose parse is asked for, which are those that a result depends on."""
+    _recorders.append(recorded := set[Item]())
+    try:
+        yield recorded
+    finally:
+        _recorders.pop()
 
 
 def count_line_breaks(text: str) -> int:

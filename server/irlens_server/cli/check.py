@@ -6,14 +6,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from irlens.checks import llvm_verdict
+from irlens.checks.cached import check_programs
 from irlens.checks.finding import Finding
-from irlens.checks.registry import all_findings, as_configured, validate
+from irlens.checks.registry import as_configured, validate
 from irlens.closures.describe import counted
 from irlens.config import SEVERITIES
-from irlens.llvm.verification import Verification
 from irlens.syntax.module import Place
-from irlens_server.cli.inputs import analysed, load
+from irlens_server.cli.inputs import read, summariser
 from irlens_server.cli.sarif import sarif_log
 from irlens_server.cli.terminal import excerpt, printable, region, where
 
@@ -49,12 +48,10 @@ def _as_text(findings: list[Finding], modules: int) -> Iterator[str]:
 
 
 def run(arguments: Namespace) -> int:
-    programs, config = load(arguments)
+    programs, config = read(arguments)
     validate(config)
     modules = [module for program in programs for module in program.modules]
-    verification = Verification(modules)
-    found = [finding for program in programs for finding in all_findings(analysed(program))]
-    found += llvm_verdict.findings(verification.problems.result())
+    found = check_programs(programs, summariser(programs))
     findings = sorted(as_configured(found, config), key=lambda one: (one.place.module.path, one.place.span))
     if arguments.format == "json":
         print(json.dumps({"diagnostics": list(map(_as_json, findings))}))

@@ -1,8 +1,10 @@
 """The programs, the config and the functions that a command's arguments name."""
 
 from argparse import Namespace
+from collections.abc import Callable
 from difflib import get_close_matches
 
+from irlens import cache
 from irlens.closures.analysis import Analysis
 from irlens.closures.llgo import without_import_paths
 from irlens.closures.preparation import prepare
@@ -10,21 +12,32 @@ from irlens.config import Config, find_config, read_config
 from irlens.limits import InputError
 from irlens.program.files import read_programs
 from irlens.program.program import Program, Symbol
+from irlens.syntax.module import Module
 from irlens_server.cli.terminal import status_line
 
 
-def load(arguments: Namespace) -> tuple[list[Program], Config]:
+def read(arguments: Namespace) -> tuple[list[Program], Config]:
     config = read_config(arguments.config) if arguments.config else find_config(arguments.paths[0])
     closed = arguments.closed or config.closed
-    programs = [Program(modules, closed) for modules in read_programs(arguments.paths)]
-    summarise(programs)
+    return [Program(modules, closed, config.target) for modules in read_programs(arguments.paths)], config
+
+
+def summariser(programs: list[Program]) -> Callable[[list[Module]], None]:
+    """What it returns forks, so call that before anything that starts a thread."""
+    use_cache = cache.is_worthwhile([module for program in programs for module in program.modules])
+
+    def summarise(modules: list[Module]) -> None:
+        with status_line("reading functions") as progress:
+            prepare(modules, "fork", use_cache, progress)
+
+    return summarise
+
+
+def load(arguments: Namespace) -> tuple[list[Program], Config]:
+    """The programs come summarised."""
+    programs, config = read(arguments)
+    summariser(programs)([module for program in programs for module in program.modules])
     return programs, config
-
-
-def summarise(programs: list[Program]) -> None:
-    """It forks, so it comes before anything that starts a thread."""
-    with status_line("reading functions") as progress:
-        prepare([module for program in programs for module in program.modules], "fork", progress)
 
 
 def analysed(program: Program) -> Analysis:

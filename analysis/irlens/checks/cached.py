@@ -1,0 +1,104 @@
+"""Checks a program, and on a later run repeats only the work that a change bears on.
+
+Findings depend on the summaries, on what stands outside function bodies, and on the few bodies that a check reads.
+While those are the same, the findings are too, and no flow is needed.
+"""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from irlens import cache
+from irlens.checks import llvm_verdict
+from irlens.checks.finding import Finding, Fix, Related
+from irlens.checks.registry import all_findings
+from irlens.closures.analysis import Analysis
+from irlens.closures.index import summary_of
+from irlens.closures.llgo import is_llgo
+from irlens.llvm.verification import Verification
+from irlens.program.program import Program
+from irlens.syntax.module import Module, Place
+from irlens.syntax.outline import Item, recording_parses
+
+
+def _hashed(*parts: object) -> bytes:
+    return hashlib.sha256(ascii(parts).encode()).digest()
+
+
+def _essence(module: Module) -> bytes:
+    """A digest of all that the findings depend on, other than the bodies that are read."""
+
+    def part(item: Item) -> object:
+        if item.kind == "define":
+            return item.name, item.name_span, item.linkage, summary_of(item, module).facts
+        return item.text[: item.content.end]
+
+    digest = cache.load("essence", module.path, cache.fingerprint(module))
+    if digest is None:
+        digest = _hashed(is_llgo(module), *map(part, module.items))
+        cache.save("essence", module.path, cache.fingerprint(module), digest)
+    return bytes(digest)
+
+
+def _with_places(finding: Finding, convert: Callable[[Any], Any]) -> Finding:
+    fix = finding.fix and Fix(finding.fix.title, tuple((convert(place), text) for place, text in finding.fix.changes))
+    related = tuple(Related(convert(place), message) for place, message in finding.related)
+    return finding._replace(place=convert(finding.place), related=related, fix=fix)
+
+
+def _key(program: Program) -> bytes:
+    return _hashed(program.closed, program.triple, [(one.path, _essence(one)) for one in program.modules])
+
+
+def _recalled(program: Program) -> list[Finding] | None:
+    modules = program.modules
+    read, findings = cache.load("findings", modules[0].path, _key(program)) or (None, None)
+    if read is None or any(_hashed(modules[number].items[index].text) != digest for number, index, digest in read):
+        return None
+
+    def placed(at: tuple[int, int, int, int]) -> Place:
+        return Place(modules[at[0]], modules[at[0]].items[at[1]], *at[2:])
+
+    return [_with_places(finding, placed) for finding in findings]
+
+
+def _remember(program: Program, findings: list[Finding], read: set[Item]) -> None:
+    numbers = {module: number for number, module in enumerate(program.modules)}
+    bodies = [
+        (number, index, _hashed(item.text))
+        for module, number in numbers.items()
+        for index, item in enumerate(module.items)
+        if item in read and item.kind == "define"
+    ]
+
+    def numbered(place: Place) -> tuple[int, int, int, int]:
+        return numbers[place.module], place.module.index_of(place.item), place.start, place.end
+
+    kept = [_with_places(finding, numbered) for finding in findings]
+    cache.save("findings", program.modules[0].path, _key(program), (bodies, kept))
+
+
+def check_programs(programs: Sequence[Program], summarise: Callable[[list[Module]], None]) -> list[Finding]:
+    """`summarise` prepares modules for analysis. It is not called once a thread is running."""
+    modules = [module for program in programs for module in program.modules]
+    cached = set(modules) if cache.is_worthwhile(modules) else set()
+    seen = {module for module in cached if cache.load("essence", module.path, cache.fingerprint(module))}
+    summarise([module for module in modules if module not in seen])
+    recalled = {program: _recalled(program) if seen.intersection(program.modules) else None for program in programs}
+    summarise([module for program, found in recalled.items() if found is None for module in program.modules])
+
+    unverified = [
+        one for one in modules if not (one in cached and cache.load("valid", one.path, cache.fingerprint(one)))
+    ]
+    verification, findings = Verification(unverified), []
+    for program, found in recalled.items():
+        if found is None:
+            with recording_parses() as read:
+                found = all_findings(Analysis(program))
+            if cached:
+                _remember(program, found, read)
+        findings += found
+    problems = verification.problems.result()
+    for module in cached.intersection(unverified).difference(problem.place.module for problem in problems):
+        cache.save("valid", module.path, cache.fingerprint(module), True)
+    return findings + llvm_verdict.findings(problems)
