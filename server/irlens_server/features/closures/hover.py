@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from irlens.closures import llgo
 from irlens.closures.analysis import Analysis
 from irlens.closures.calls import Record
-from irlens.closures.captures import Reason, Variable, captures_of
+from irlens.closures.captures import Reason, Variable
 from irlens.closures.describe import CAVEATS, call_line, counted, route_of, travel, variable_label
 from irlens.closures.entries import Entry
 from irlens.program.program import Symbol
 from irlens.rewrites import by_value, constants, direct_calls
 from irlens.syntax.module import Place
 from irlens_server import markdown as md
+from irlens_server.env_fields import env_fields
 from irlens_server.features.closures.subject import Subject, subject_at
 from irlens_server.positions import Positions
 from irlens_server.server import Cursor, Server
@@ -82,7 +83,7 @@ class _Writer:
             )
 
     def entry(self, entry: Entry, as_funcval: bool) -> Iterator[str]:
-        analysis, place = self.analysis, self.analysis.program.place(entry.symbol)
+        analysis = self.analysis
         title = "funcval of a " * as_funcval + _TITLES[entry.kind]
         yield f"**{title}** {self.function(entry.symbol)} · {_short(entry.semantic)}"
         if entry.kind == "stub":
@@ -101,17 +102,9 @@ class _Writer:
             yield f"Physical type {_short(entry.physical)} · {md.plain(how)}"
         else:
             yield "It takes no env, so its funcvals have a null one."
-        variables = captures_of(place.module).seen_from(place.item) if place.item.kind == "define" else []
-        held = {
-            one.slot.offset: variable
-            for variable in variables
-            for one in variable.usage.captures
-            if one.creation.entry == entry.symbol.name
-        }
         yield "\n".join(
-            f"- env+{field.offset}: "
-            + (self.variable_line(held[field.offset]) if field.offset in held else _short(field.type))
-            for field in entry.layout[: 2 * _MOST_LISTED]
+            f"- env+{field.offset}: " + (self.variable_line(variable) if variable else _short(field.type))
+            for field, variable in env_fields(analysis, entry)[: 2 * _MOST_LISTED]
         )
         if entry.pairings and not analysis.stale:
             sites = [self.line(analysis.place(pairing.site)) for pairing in entry.pairings[:_MOST_ROUTES]]

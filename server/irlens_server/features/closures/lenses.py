@@ -39,6 +39,9 @@ def register(server: Server) -> None:
     @server.command(SHOW_SITES)
     async def show_sites(*arguments: Any) -> None:
         """Lets the user pick one of the places that make or call an entry, and goes there."""
+        if not arguments:
+            server.warn("run this command from the code lens above a closure")
+            return
         found = await find_function(server, *arguments)
         if found is None or found[1] not in found[0].entries:
             return

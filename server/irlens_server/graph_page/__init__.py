@@ -1,0 +1,1 @@
+"""The graph view: one offline page, which the command line prints and editors show."""
