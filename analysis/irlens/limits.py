@@ -1,4 +1,4 @@
-"""The largest input that irlens takes. docs/limits.md states them for users."""
+"""The largest input that irlens takes. docs/configuration.md states them for users."""
 
 MAX_MODULE_BYTES = 512 * 2**20
 MAX_NESTING = 128

@@ -17,6 +17,12 @@ logging.getLogger("pygls.protocol.json_rpc").addFilter(
 class Protocol(LanguageServerProtocol):
     was_shut_down = property(lambda self: self._shutdown)
 
+    def warm_up(self) -> None:
+        """Converters are compiled on first use, which would otherwise be paid when the first file opens."""
+        for method in (lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_CHANGE, lsp.TEXT_DOCUMENT_DEFINITION):
+            self._converter.get_structure_hook(self.get_message_type(method))
+        self._converter.unstructure(lsp.Location("", lsp.Range(lsp.Position(0, 0), lsp.Position(0, 0))))
+
     def _to_feature(self, method: str, params: object) -> Generator[Any, Any, None]:
         yield self.fm.features[method], (params,), None
 

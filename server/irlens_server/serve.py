@@ -30,7 +30,8 @@ def serve() -> NoReturn:
     sys.setswitchinterval(0.0005)
     gc.freeze()
     gc.set_threshold(200_000, 20, 20)
-    server.start_io()
     assert isinstance(server.protocol, Protocol)
+    server.protocol.warm_up()
+    server.start_io()
     # Threads that are still reading or analysing must not keep the process alive.
     os._exit(0 if server.protocol.was_shut_down else 1)

@@ -167,8 +167,8 @@ def test_a_crash_in_llvm_gives_a_note(judge):
     assert judge(SOUND) == []
 
 
-def test_a_dead_worker_gives_a_note_and_is_replaced(judge, worker):
+def test_a_worker_that_died_while_idle_is_replaced(judge, worker):
     judge("")
     worker._process.kill()
-    assert judge(SOUND) == [("not-verified", 1, "")]
+    worker._process.wait()
     assert judge(SOUND) == []

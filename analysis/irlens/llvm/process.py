@@ -21,7 +21,7 @@ class Worker:
         self._closed = False
 
     def ask(self, operation: str, data: bytes) -> Any:
-        if self._process is None or self._complaints is None:
+        if self._process is None or self._complaints is None or self._process.poll() is not None:
             self._complaints = TemporaryFile()  # noqa: SIM115
             # -P keeps the user's folder off the import path.
             command = [sys.executable, "-P", "-m", "irlens.llvm.worker"]

@@ -45,17 +45,26 @@ class Item:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.kind, self.name, self.name_span = "other", "", (0, 0)
-        if head := _HEAD(text):
-            function, called, sigil, name, target = head.groups()
-            if sigil:
-                self.kind, self.name = _KINDS[sigil[-1]], canonical(name)
-                self.name_span = (head.end("sigil") - 1, head.end())
-            elif called:
-                self.kind, self.name = function, canonical(called)
-                self.name_span = (head.start("called") - 1, head.end())
-            else:
-                self.kind = function or target or "other"
+
+    # Opening a module reads no item's head, since most requests need few of them.
+    @lazy
+    def kind(self) -> str:
+        head = _HEAD(self.text)
+        function, called, sigil, name, target = head.groups() if head else ("",) * 5
+        vars(self)["name"] = canonical(name or called or "")
+        return _KINDS[sigil[-1]] if sigil else function or target or "other"
+
+    @lazy
+    def name(self) -> str:
+        return str(self.kind and vars(self)["name"])
+
+    @property
+    def name_span(self) -> tuple[int, int]:
+        """The name with its sigil."""
+        head = _HEAD(self.text)
+        if not head or not (head["sigil"] or head["called"]):
+            return 0, 0
+        return (head.end("sigil") if head["sigil"] else head.start("called")) - 1, head.end()
 
     @property
     def code(self) -> Code:
@@ -130,6 +139,9 @@ def _may_hold_several(text: str) -> bool:
         return not closed or text.rfind("define") > 0
     if text.count("=") > (text[0] not in "dmu"):
         return True
+    # No other item ends as a variable can, so this one must be all that there is.
+    if text[0] == "@" and text[-10:-2] == ", align " and ";" not in text:
+        return False
     return text.rfind("define") > 0 or text.rfind("declare") > 0 or "module" in text or "uselistorder_bb" in text
 
 

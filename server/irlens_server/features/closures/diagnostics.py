@@ -5,6 +5,7 @@ Until then, what the last full check found in the items that have not changed st
 """
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -18,7 +19,8 @@ from irlens.checks.registry import as_configured, global_findings, local_finding
 from irlens.closures.index import Checkpoint
 from irlens.config import SEVERITIES
 from irlens.limits import InputError
-from irlens.llvm.verification import Verification
+from irlens.llvm.process import Worker
+from irlens.llvm.verification import Problem, Verification, verify
 from irlens.syntax.module import Edit, Module, Place
 from irlens_server.scheduler import Superseded
 from irlens_server.server import Action, Cursor, Edits, Server
@@ -65,6 +67,7 @@ class Diagnostics:
     def __init__(self, server: Server) -> None:
         self.server = server
         self.states: dict[str, _State] = {}
+        self._worker, self._llvm_thread = Worker(), ThreadPoolExecutor(1)
 
     def _range(self, place: Place) -> dict[str, Any]:
         ends = (self.server.positions.line_and_character(place.module, offset) for offset in place.span)
@@ -118,15 +121,21 @@ class Diagnostics:
             found += local_findings(program, module, module.items[start : start + _ITEMS_AT_A_TIME])
         return found
 
+    async def _ask_llvm(self, module: Module) -> list[Problem]:
+        """A small module goes to a worker that stays. A large one gets its own, so that it can be stopped."""
+        if module.starts[-1] <= _LARGE_CHARACTERS:
+            return await asyncio.get_running_loop().run_in_executor(self._llvm_thread, verify, module, self._worker)
+        verification = Verification([module])
+        try:
+            return await asyncio.shield(asyncio.wrap_future(verification.problems))
+        finally:
+            verification.cancel()
+
     async def _verify(self, module: Module, state: _State) -> None:
         if not self.server.settings.verify:
             state.found["llvm"], state.verified = [], None
         elif state.verified is not module:
-            verification = Verification([module])
-            try:
-                problems = await asyncio.shield(asyncio.wrap_future(verification.problems))
-            finally:
-                verification.cancel()
+            problems = await self._ask_llvm(module)
             state.found["llvm"] = await asyncio.to_thread(llvm_verdict.findings, problems)
             state.verified = module if all(problem.stage != "abort" for problem in problems) else None
 
@@ -152,7 +161,7 @@ class Diagnostics:
         await self._deliver(document, is_final=True)
 
     async def _check(self, document: Document) -> None:
-        await asyncio.sleep(_BREATH_SECONDS)
+        await asyncio.sleep(_BREATH_SECONDS if document.module.starts[-1] > _LARGE_CHARACTERS else _BREATH_SECONDS / 4)
         with suppress(Superseded):
             await self._stages(document)
 
@@ -186,6 +195,8 @@ class Diagnostics:
 
     async def quick_fixes(self, cursor: Cursor, params: lsp.CodeActionParams) -> list[Action]:
         uri, positions = params.text_document.uri, self.server.positions
+        if params.context.trigger_kind == lsp.CodeActionTriggerKind.Automatic and not params.context.diagnostics:
+            return []
         await self.settled(uri, first_stage_will_do=True)
         document = self.server.document(uri)
         lines = range(params.range.start.line + 1, params.range.end.line + 2)
