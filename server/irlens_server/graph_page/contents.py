@@ -18,10 +18,9 @@ _LABEL_WIDTH = 48
 
 
 def _label(name: str) -> str:
-    real = llgo.stubbed(name)
-    return (
-        llgo.STUB_PREFIX + _label(real) if real else brief_name(name, _LABEL_WIDTH) or llgo.without_import_paths(name)
-    )
+    """A stub keeps its prefix, which would pass for part of an import path."""
+    real = name.removeprefix(llgo.STUB_PREFIX)
+    return name.removesuffix(real) + (brief_name(real, _LABEL_WIDTH) or llgo.without_import_paths(real))
 
 
 def _captures(analysis: Analysis, entry: Entry) -> Iterator[str]:

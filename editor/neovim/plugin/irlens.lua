@@ -1,0 +1,3 @@
+-- Neovim takes some .ll files for lex.
+vim.filetype.add({ extension = { ll = "llvm" } })
+vim.lsp.enable("irlens")
