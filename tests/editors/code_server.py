@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from editors.scenario import EDITORS
@@ -70,9 +71,10 @@ class Workbench:
 
 
 def _install(env, settings):
-    require("code-server")
+    require("code-server", "chromium")
     package = EDITORS / "vscode/irlens.vsix"
-    assert package.exists(), "run `npm ci && npm run package` in editor/vscode"
+    if not package.exists() and not os.environ.get("CI"):
+        pytest.skip("needs `npm ci && npm run package` in editor/vscode")
     subprocess.run(["code-server", "--install-extension", package], env=env, check=True, timeout=120)
     user = Path(env["HOME"], ".local/share/code-server/User")
     user.mkdir(parents=True, exist_ok=True)

@@ -1,7 +1,5 @@
 """`irlens graph --format html`, in Chromium."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
@@ -99,10 +97,13 @@ def test_stubs_and_runtime_calls_are_hidden_until_wanted(show):
     expect(printing.first).to_be_attached()
 
     page = show(program("plain"))
-    search(page, re.search(r"@__llgo_stub\.([\w.]+)", program("plain").read_text())[1])
-    expect(page.locator("#drawing .stub")).to_have_count(0)
+    stubs = page.locator("#drawing .stub .title")
+    expect(stubs).to_have_count(0)
+    before = links(page)
     page.check("#stubs")
-    expect(page.locator("#drawing .stub")).to_have_count(1)
+    real = stubs.first.text_content().removeprefix("__llgo_stub.")
+    assert f"makes: main.main → {real}" in before
+    assert {f"makes: main.main → __llgo_stub.{real}", f"static: __llgo_stub.{real} → {real}"} <= set(links(page))
 
 
 def test_a_large_program_is_drawn_a_little_at_a_time(show):
@@ -144,6 +145,15 @@ def test_control_flow(show):
     ]
     box(page, "done").click()
     expect(page.locator("#source mark")).to_contain_text("ret void")
+
+
+def test_a_long_function_unfolds_several_blocks_at_a_time(show):
+    blocks = "".join(f"b{n}:\n  br label %b{n + 1}\n" for n in range(199))
+    page = show(f"define void @f() {{\n{blocks}b199:\n  ret void\n}}\n")
+    page.click("#flow")
+    expect(page.locator("#status")).to_have_text("80 of 200 blocks")
+    page.locator("#drawing .more").press("Enter")
+    expect(page.locator("#status")).to_have_text("92 of 200 blocks")
 
 
 def test_markup_in_names_stays_text(show):

@@ -16,7 +16,7 @@ def test_every_pass_keeps_the_output(seed):
     original = text = Generator(seed).text
     printed, chance = run_ir([text]), random.Random(seed)
     transport = ("nest", "swiftself", "explicit")[seed % 3]
-    for name in chance.sample(["stubless", *IMPROVING], 4):
+    for name in chance.sample(["stubless", *IMPROVING], 1 + len(IMPROVING)):
         [text] = rewrite(text, passes=[name], transport=transport, closed=seed % 2 == 0)
         assert run_ir([text]) == printed, name
     [text] = rewrite(original, passes=["all"], transport=transport, closed=seed % 2 == 0)

@@ -80,7 +80,7 @@ def execute(modules, level="O0"):
     texts = [module if isinstance(module, str) else module.read_text(encoding="utf-8-sig") for module in modules]
     named = re.search(r'target triple = "(\w+)', texts[0])
     machine = _MACHINES[named[1] if named else "x86_64"]
-    linker = ["ld.lld-19", "-static"] if machine.trap else ["wasm-ld-19", "--import-undefined"]
+    linker = ["ld.lld-19", "-static"] if machine.trap else ["wasm-ld-19", "--import-undefined", "--export-table"]
     linker += ["-mllvm", "-mattr=+m,+f,+d", "-mllvm", "-target-abi=lp64d"] * ("riscv" in machine.flags)
     require("clang-19", linker[0], *machine.launcher[:1])
     with TemporaryDirectory() as folder:

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from irlens.closures import llgo
+from irlens.closures.defers import pushed_by_bodies
 from irlens.closures.entries import Entry
 from irlens.closures.flow import Flow, Site
 from irlens.closures.solver import LOST
@@ -58,11 +59,15 @@ def indirect_calls(summary: Summary) -> list[Call]:
     return sorted(calls, key=lambda call: summary.origins[call.site])
 
 
-def _stores_a_method(facts: Facts, record: int, offset: int) -> bool:
-    markers = {node for node, kind, _ in facts.objects if kind == "method"}
-    methods = {node for node, source, _, _ in facts.copies if source in markers}
-    stored = {value for value, *where in facts.stores if where == [record, offset, 0]}
-    return bool(stored) and stored <= methods
+class _Holder(NamedTuple):
+    """The word of a defer or go record that holds its code."""
+
+    record: Site
+    offset: int
+
+
+def _pops_defers(facts: Facts) -> bool:
+    return any(callee.endswith(llgo.DEFER_RECORD_FREED) for callee, _ in facts.direct)
 
 
 class CallTable:
@@ -89,8 +94,10 @@ class CallTable:
 
     def _record(self, function: Symbol, call: Call) -> Record:
         flow, facts = self.flow, self.flow.instances[function].facts
-        held = flow.held_at(Site(function, call.code))
-        found = tuple(sorted(set(flow.functions_at(Site(function, call.code)))))
+        pushed = self._pushed_by_loop_bodies(function, call)
+        sources = [site for holder in pushed for site in self._stored_in(holder)] or [Site(function, call.code)]
+        held = [location for site in sources for location in flow.held_at(site)]
+        found = tuple(sorted({target for site in sources for target in flow.functions_at(site)}))
         edges = [call, *(other for other in facts.calls if other.site == call.plain_edge)]
         misfits = tuple([one for one in found if not any(flow.fits(edge, function.module, one) for edge in edges)])
         strange = [
@@ -132,18 +139,58 @@ class CallTable:
 
     def _pops_a_method(self, record: Record) -> bool:
         """Whether the code is read from defer or go records that were all given an interface's method."""
-        flow = self.flow
+        if pushed := self._pushed_by_loop_bodies(record.function, record.call):
+            return all(map(self._holds_a_method, pushed))
         places = [
             (place.object, place.offset + offset)
-            for node, address, offset, _ in flow.instances[record.function].facts.loads
+            for node, address, offset, _ in self.flow.instances[record.function].facts.loads
             if node == record.call.code
-            for place in flow.held_at(Site(record.function, address))
+            for place in self.flow.held_at(Site(record.function, address))
         ]
         return bool(places) and all(
-            holder.kind == "heap"
-            and _stores_a_method(flow.instances[holder.key.function].facts, holder.key.node, offset)
-            for holder, offset in places
+            holder.kind == "heap" and self._holds_a_method(_Holder(holder.key, offset)) for holder, offset in places
         )
+
+    def _stored_in(self, holder: _Holder) -> list[Site]:
+        function, node = holder.record
+        stores = self.flow.instances[function].facts.stores
+        return [Site(function, value) for value, *where in stores if where == [node, holder.offset, 0]]
+
+    def _holds_a_method(self, holder: _Holder) -> bool:
+        facts = self.flow.instances[holder.record.function].facts
+        markers = {node for node, kind, _ in facts.objects if kind == "method"}
+        methods = {node for node, source, _, _ in facts.copies if source in markers}
+        stored = {site.node for site in self._stored_in(holder)}
+        return bool(stored) and stored <= methods
+
+    def _loop_bodies(self, function: Symbol) -> list[Symbol]:
+        """The literals within a function, at any depth, that run no deferred calls of their own."""
+        found = [function]
+        for outer in found:
+            for _, name in self.flow.instances[outer].facts.addresses:
+                inner = Symbol(function.module, name)
+                body = self.flow.instances.get(inner)
+                if body and llgo.is_literal(name) and not _pops_defers(body.facts) and inner not in found:
+                    found.append(inner)
+        return found[1:]
+
+    def _pushed_by_loop_bodies(self, function: Symbol, call: Call) -> list[_Holder]:
+        """Where a deferred call's code was put, if a range-over-func body deferred it."""
+        program, summaries = self.flow.program, self.flow.indexes[function.module].functions
+        facts, origins, _ = summaries[function.name]
+        if call.form == "interface" or call.code in facts.pops or not _pops_defers(facts):
+            return []
+        offset = next((offset for node, _, offset, _ in facts.loads if node == call.code), None)
+        if offset is None:
+            return []
+        code = program.place(function).item.code
+        bodies = [program.place(body).item for body in self._loop_bodies(function)]
+        return [
+            _Holder(Site(Symbol(function.module, body.name), node), offset)
+            for body, allocation in pushed_by_bodies(code, code.instructions[origins[call.code]], bodies)
+            for node, _, _ in summaries[body.name].facts.objects
+            if summaries[body.name].origins[node] == allocation.index
+        ]
 
     @lazy
     def _address_taken(self) -> dict[object, list[Entry]]:
@@ -157,7 +204,7 @@ class CallTable:
 
     @lazy
     def _has_main(self) -> bool:
-        return any(symbol.name in ("main", "main.main") for symbol in self.flow.instances)
+        return any(symbol.name in llgo.ENTRY_POINTS for symbol in self.flow.instances)
 
     def guesses(self, record: Record) -> list[Symbol]:
         """Where flow does not tell, the address-taken functions of a fitting type."""

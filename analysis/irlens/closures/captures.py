@@ -1,5 +1,6 @@
 """Classifies each captured variable by Go's rule."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from irlens.closures import llgo
@@ -115,7 +116,8 @@ class Captures(Tracer):
         own = [write for write in usage.writes if write.root in cells]
         if inner := next((write for write in usage.writes if write.root not in cells), None):
             return "by-reference", because("assigned inside a closure at {}", inner)
-        if late := _late_write(code, captures, own):
+        resumed = [_second_return(code, one) for one in code.instructions if llgo.returns_twice(one.callee)]
+        if late := _late_write(code, captures, own, resumed):
             return "by-reference", because("assigned at {}, after the capture at {}", *late)
         if usage.exposures:
             return "by-reference", because("its address is used at {}", usage.exposures[0])
@@ -123,9 +125,12 @@ class Captures(Tracer):
         reads = {read.statement: read for read in usage.reads if read.root in cells}
         if found := first_reached(code, [one for one in code.instructions if one.opcode == "indirectbr"], reads):
             return "by-reference", because("it is a named result, read at {} after the deferred calls", reads[found[1]])
+        uses = {**reads, **{capture.statement: capture for capture in captures}}
+        if use := _reached_from(code, resumed, uses, cells[0]):
+            return "by-reference", because("it is used at {}, after a `longjmp`", uses[use])
         if size > llgo.LARGEST_BY_VALUE:
             return "by-reference", Reason(f"its {size} bytes are over the {llgo.LARGEST_BY_VALUE} that Go copies")
-        if len(cells) == 1 and self._is_constant(code, cells[0], own, [*captures, *reads.values()]):
+        if len(cells) == 1 and self._is_constant(code, cells[0], own, list(uses.values())):
             return "constant", because("set to a constant at {}", own[0]) if own else Reason("it keeps its zero value")
         return "by-value", because("never assigned after the capture at {}", *captures[:1])
 
@@ -166,14 +171,49 @@ def _joins_cells(code: Code, phi: Statement) -> bool:
     )
 
 
-def _late_write(code: Code, captures: list[Access], writes: list[Access]) -> tuple[Access, Access] | None:
+def phi_edges(code: Code, phi: Statement) -> list[tuple[Statement, Statement]]:
+    """Each cell that a phi chooses from, and the branch that brings it."""
+    cells = [code.definitions[phi.local_name(value)] for value in phi.shape.operands]
+    blocks = [code.block_named.get(label) for label in phi.labels]
+    return [(cell, code.instructions[block.end - 1]) for cell, block in zip(cells, blocks) if block]
+
+
+def _is_new_each_time(code: Code, root: Statement) -> bool:
+    return root.opcode != "phi" or all(
+        cell.opcode != "phi" and not first_reached(code, [root], [branch], barrier=cell)
+        for cell, branch in phi_edges(code, root)
+    )
+
+
+def _second_return(code: Code, call: Statement) -> Statement:
+    """Where a `setjmp` goes on after a `longjmp`: the branch for a result that is not zero, or else anywhere."""
+    test, branch = [*code.instructions[call.index + 1 : call.index + 3], call, call][:2]
+    is_zero_test = test.opcode == "icmp" and test.operand(0) == call.result and test.shape.operands[1].number == 0
+    if not is_zero_test or test.shape.flags not in (("eq",), ("ne",)) or branch.opcode != "br":
+        return call
+    block = code.block_named.get(branch.labels["eq" in test.shape.flags]) if branch.operand(0) == test.result else None
+    return code.instructions[block.first] if block and block.end > block.first else call
+
+
+def _reached_from(
+    code: Code, starts: list[Statement], goals: Collection[Statement], barrier: Statement | None
+) -> Statement | None:
+    """A goal that is one of the starts, or that can run after one."""
+    starts = [start for start in starts if start is not barrier]
+    later = first_reached(code, starts, goals, barrier)
+    return next((start for start in starts if start in goals), later[1] if later else None)
+
+
+def _late_write(
+    code: Code, captures: list[Access], writes: list[Access], resumed: list[Statement]
+) -> tuple[Access, Access] | None:
     """A write, and a capture that it can follow while the pointer written through is still the same cell."""
     for root in dict.fromkeys(write.root for write in writes):
         through = {write.statement: write for write in writes if write.root is root}
         for capture in captures:
-            renewal = root if root.opcode != "phi" or capture.root is root else None
-            if found := first_reached(code, [capture.statement], through, barrier=renewal):
-                return through[found[1]], capture
+            is_renewed = root.opcode != "phi" or (capture.root is root and _is_new_each_time(code, root))
+            if found := _reached_from(code, [capture.statement, *resumed], through, root if is_renewed else None):
+                return through[found], capture
     return None
 
 

@@ -1,5 +1,6 @@
 """Follows a captured variable's cell through its creator and every closure that captures it."""
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from irlens.syntax.code import Code, Statement
 from irlens.syntax.module import Module
 from irlens.syntax.outline import Item
 from irlens.syntax.types import Type
+
+_ALIGNMENT = re.compile(r"\balign[\s(]+(\d{1,10})")
 
 
 class Access(NamedTuple):
@@ -41,6 +44,14 @@ class Usage:
     exposures: list[Access] = field(default_factory=list)
     # The instructions by which closures get the address from their env.
     arrivals: list[Access] = field(default_factory=list)
+
+
+def _list_for_argument(usage: Usage, call: Statement, position: int) -> list[Access]:
+    attributes = call.shape.operands[position].attributes
+    copies = call.callee.startswith(("llvm.memcpy.", "llvm.memmove.", "llvm.memset."))
+    if "sret" in attributes or (copies and position == 0):
+        return usage.writes
+    return usage.reads if copies or "byval" in attributes else usage.exposures
 
 
 class Tracer:
@@ -90,6 +101,16 @@ class Tracer:
                         self._follow(usage, entry, slot.access, [])
         return usage
 
+    def claimed_alignment(self, usage: Usage) -> int:
+        """The most that any read or write states, or implies by its type."""
+        claims = [1]
+        for access in (*usage.reads, *usage.writes):
+            stated = _ALIGNMENT.findall(self.code(access.item).source(access.statement))
+            claims += map(int, stated)
+            if access.type and not stated:
+                claims.append(self.layout.measure(access.type).align)
+        return max(claims)
+
     def _follow(self, usage: Usage, item: Item, root: Statement, siblings: list[Statement]) -> None:
         code = self.code(item)
         self.creations(item)
@@ -120,17 +141,8 @@ class Tracer:
         elif user.opcode == "icmp" and any(value.kind == "null" for value in operands):
             return
         elif user.shape.callee and user.local_name(user.shape.callee) != name:
-            copies = user.callee.startswith(("llvm.memcpy.", "llvm.memmove.", "llvm.memset."))
             for position, value in enumerate(operands):
                 if user.local_name(value) == name and not user.callee.startswith("llvm.lifetime."):
-                    written = "sret" in value.attributes or (copies and position == 0)
-                    kind = (
-                        usage.writes
-                        if written
-                        else usage.reads
-                        if copies or "byval" in value.attributes
-                        else usage.exposures
-                    )
-                    kind.append(access._replace(type=value.pointee))
+                    _list_for_argument(usage, user, position).append(access._replace(type=value.pointee))
         else:
             usage.exposures.append(access)

@@ -2,11 +2,15 @@
 
 All of a function's records share one list, so flow alone would mix a deferred funcval with a deferred
 interface method. LLGo pops a loop's records under a test of their number, and the rest in reverse order.
+The body of a range-over-func loop is a function of its own, and pushes onto the list of the function around it.
 """
+
+from collections.abc import Iterator
 
 from irlens.closures import llgo
 from irlens.program.cfg import predecessors, successors
 from irlens.syntax.code import Block, Code, Statement
+from irlens.syntax.outline import Item
 from irlens.syntax.types import Type
 
 
@@ -75,3 +79,14 @@ def match_defers(code: Code, frees: list[Statement]) -> dict[Statement, str]:
         for pop, number in numbers.items()
         if number is not None and number in pushes and pushes[number][1] is pop.shape.type
     }
+
+
+def pushed_by_bodies(code: Code, pop: Statement, bodies: list[Item]) -> Iterator[tuple[Item, Statement]]:
+    """The allocation, in one of a function's loop bodies, of the record that a pop in it reads."""
+    number = _tested_number(code, code.block_of(pop), predecessors(code))
+    if number is None:
+        return
+    for body in bodies:
+        record, type = _pushes(body.code).get(number, ("", None))
+        if type is pop.shape.type and record in body.code.definitions:
+            yield body, body.code.definitions[record]

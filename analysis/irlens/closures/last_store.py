@@ -3,12 +3,15 @@
 Flow merges all that a global ever holds. Walking back from the load often shows which functions wrote it last.
 """
 
+from irlens.closures import llgo
 from irlens.closures.flow import Flow, Site
-from irlens.closures.solver import LOST
+from irlens.closures.models import inert, model_of
+from irlens.closures.solver import LOST, OPEN
 from irlens.closures.summary import Call
 from irlens.program.cfg import predecessors
 from irlens.program.program import Program, Symbol
 from irlens.syntax.code import Code, Statement
+from irlens.syntax.keywords import LOCAL_LINKAGES
 
 _DEEPEST_CALL = 20
 
@@ -24,6 +27,11 @@ def _global_read_by(flow: Flow, function: Symbol, call: Call) -> Symbol | None:
         if node == call.code and address in addresses and not offset and not stride:
             return flow.program.resolve(function.module, addresses[address])
     return None
+
+
+def _writes_memory(one: Statement) -> bool:
+    """The stores of a modelled call, such as `memcpy`, count as its caller's own."""
+    return one.opcode in ("store", "cmpxchg", "atomicrmw") or model_of(one.callee) not in (None, inert)
 
 
 class LastStores:
@@ -51,6 +59,15 @@ class LastStores:
         found = named or self.flow.functions_at(Site(function, call.code))
         return [self.flow.forwarded(one) or self.flow.unaliased(one) for one in found]
 
+    def _runs_unseen(self, function: Symbol) -> bool:
+        """A call through an exported global is open anyway, so other modules matter only to a private one."""
+        known = self.flow.objects.get(function)
+        escaped = known.escaped if known else ()
+        is_private = self.program.place(self.holder).item.linkage in LOCAL_LINKAGES
+        if OPEN in escaped and is_private and function.name not in llgo.ENTRY_POINTS:
+            return True
+        return LOST in escaped and bool(self.flow.mentions(function))
+
     def _add_callers(self) -> None:
         """Adds every function that leads to a store, and gives up if one of them can run at any time."""
         callers: dict[Symbol, list[tuple[Symbol, Call]]] = {}
@@ -60,7 +77,7 @@ class LastStores:
                     callers.setdefault(callee, []).append((function, call))
         waiting = list(self.writing)
         for function in waiting:
-            if self.flow.mentions(function) and (one := self.flow.objects.get(function)) and LOST in one.escaped:
+            if self._runs_unseen(function):
                 raise _Unknown
             for caller, call in callers.get(function, ()):
                 if not call.callee:
@@ -86,16 +103,19 @@ class LastStores:
                 seen.update(before[block.name])
         return found, passes
 
+    def _replaces_code(self, function: Symbol, one: Statement) -> bool:
+        if one.opcode != "store":
+            return False
+        value, where = one.shape.operands
+        layout = self.flow.indexes[function.module].layout
+        return one.global_name(where) == self.holder.name and layout.size(value.type) >= layout.word
+
     def _effect(self, function: Symbol, one: Statement, depth: int) -> tuple[set[Symbol], bool]:
         """What an instruction may store, and whether it surely replaces what was there."""
-        if one.opcode == "invoke" or "setjmp" in one.callee:
+        if one.opcode == "invoke" or llgo.returns_twice(one.callee):
             raise _Unknown
-        if one.opcode == "store" and function in self.stored:
-            value, where = one.shape.operands
-            surely = one.global_name(where) == self.holder.name and self.flow.indexes[function.module].layout.words(
-                value.type
-            )
-            return self.stored[function], bool(surely)
+        if function in self.stored and _writes_memory(one):
+            return self.stored[function], self._replaces_code(function, one)
         callee = self.flow.unaliased(self.program.resolve(function.module, one.callee))
         callee = self.flow.forwarded(callee) or callee
         if callee not in self.writing:

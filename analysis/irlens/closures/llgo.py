@@ -11,6 +11,7 @@ RAW_STUB_PREFIX = STUB_PREFIX + "_llgo_func$"
 ZERO_SIZED_ADDRESS = "__llgo.moduleZeroSizedAlloc$"
 BARRIER_NAME = "__llgo_funcval_code"
 LARGEST_BY_VALUE = 128
+ENTRY_POINTS = ("main", "main.main")
 
 # An itab is {interface, type, hash, methods...}, a word each.
 ITAB_TYPE_WORD, ITAB_FIRST_METHOD_WORD = 1, 3
@@ -102,6 +103,11 @@ def is_unnameable(name: str) -> bool:
 def is_c_name(name: str) -> bool:
     """Every Go symbol has its package and a dot in front. The two bridges are not mere C: they pass an env on."""
     return "." not in name and name not in (FFI_CALL_WITH_ENV, OWN_BRIDGE)
+
+
+def returns_twice(name: str) -> bool:
+    """A panic comes back to the function that deferred calls by way of `setjmp`."""
+    return "setjmp" in name
 
 
 def is_interface(type: Type) -> bool:

@@ -28,7 +28,7 @@ class Object:
     `key` says which one.
     """
 
-    __slots__ = ("base", "constant", "escaped", "key", "kind", "read", "sealed", "size", "written")
+    __slots__ = ("base", "constant", "escaped", "key", "kind", "read", "sealed", "size", "strided", "written")
 
     def __init__(self, kind: str, key: Any, size: int) -> None:
         self.kind, self.key, self.size = kind, key, size
@@ -40,6 +40,7 @@ class Object:
         # The node of each field that is written, and that is read, by offset and stride.
         self.written: dict[tuple[int, int], int] = {}
         self.read: dict[tuple[int, int], int] = {}
+        self.strided: tuple[tuple[int, int], ...] = ()
 
 
 class Location(NamedTuple):
@@ -210,8 +211,12 @@ class Solver:
                 self.initialise(object)
             node = own[key] = self.reserve(1)
             self._field_owners[node] = object
-            for (at, step), other in opposite.items():
-                period = gcd(step, stride)
+            if stride:
+                object.strided += (key,) * (key not in opposite)
+            for at, step in list(opposite) if stride else (key, *object.strided):
+                other, period = opposite.get((at, step)), gcd(step, stride)
+                if other is None:
+                    continue
                 if (at - offset) % period == 0 and max(at, offset) < METHOD_SLOTS if period else at == offset:
                     self.link(*((other, node) if reading else (node, other)))
             for top in object.escaped:

@@ -39,3 +39,8 @@ def copied(code: Code, statement: Statement, edits: list[Edit]) -> str:
     """A statement's text from its opcode on, with some edits made."""
     start, end = code.offset(statement, statement.shape.opcode_at), code.span(statement).end
     return apply_edits(code.text[start:end], [Edit(edit.start - start, edit.end - start, edit.text) for edit in edits])
+
+
+def returns_result(end: Statement, call: Statement) -> bool:
+    """Whether an instruction returns just what a call does, which may be nothing."""
+    return end.opcode == "ret" and end.operand(0) == call.result and len(end.shape.operands) == bool(call.result)

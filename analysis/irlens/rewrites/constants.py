@@ -8,8 +8,9 @@ The cell and the env slot go, and the body says 42. A closure left with no captu
 from irlens.closures.analysis import Analysis
 from irlens.closures.captures import Variable
 from irlens.closures.envs import real_uses
+from irlens.rewrites.env_proofs import first_objection
 from irlens.rewrites.patch import symbol
-from irlens.rewrites.reshape import Change, Reshaper, first_objection
+from irlens.rewrites.reshape import Change, Reshaper
 from irlens.syntax import types
 from irlens.syntax.types import Type
 
@@ -45,7 +46,7 @@ def _define(reshaper: Reshaper, variable: Variable, pieces: dict[int, tuple[Type
     if len(fields) > 1:
         listed = ", ".join(f"{type} {text}" for type, text in fields)
         value = f"{types.struct(tuple(type for type, _ in fields), packed=True)} <{{ {listed} }}>"
-    align = max([layout.word, *(read.statement.shape.align for read in variable.usage.reads)])
+    align = max(layout.word, reshaper.captures.claimed_alignment(variable.usage))
     reshaper.module.add(name, f"{symbol(name)} = private unnamed_addr constant {value}, align {align}")
 
 
@@ -53,11 +54,8 @@ def apply(reshaper: Reshaper, variable: Variable) -> None:
     usage, pieces, cell = variable.usage, _pieces(reshaper, variable), variable.cells[0]
     done = {write.statement for write in usage.writes} | {capture.slot.access for capture in usage.captures}
     for read in usage.reads:
-        type, text = (
-            pieces.get(-1 if read.offset is None else read.offset, (None, ""))
-            if pieces
-            else (read.type, "zeroinitializer")
-        )
+        zero = (read.type, "zeroinitializer")
+        type, text = pieces.get(-1 if read.offset is None else read.offset, (None, "")) if pieces else zero
         if read.statement.opcode == "load" and type is read.type:
             reshaper.function(read.item).delete(read.statement)
             reshaper.function(read.item).substitute(read.statement.result, text)

@@ -13,11 +13,11 @@ from irlens.closures.envs import real_uses
 from irlens.closures.idioms import Unit, UnitReader, is_barrier
 from irlens.program.cfg import predecessors
 from irlens.program.program import Symbol
-from irlens.rewrites.call_edits import copied, with_callee, without_env
+from irlens.rewrites.call_edits import copied, returns_result, with_callee, without_env
 from irlens.rewrites.function_patch import FunctionPatch, local
 from irlens.rewrites.patch import Patch, symbol
 from irlens.syntax.code import Block, Code, Statement
-from irlens.syntax.keywords import LOCAL_LINKAGES
+from irlens.syntax.keywords import LOCAL_LINKAGES, MERGEABLE_LINKAGES
 from irlens.syntax.types import Signature
 
 NAME = "direct-calls"
@@ -70,10 +70,7 @@ def _edges(code: Code, unit: Unit) -> tuple[list[Block], Statement | None] | Non
     del arguments[0][unit.call.shape.signature.env_index]
     if arguments[0] != arguments[1]:
         return None
-    if all(
-        end.opcode == "ret" and end.operand(0) == call.result and len(end.shape.operands) == bool(call.result)
-        for end, call in zip(ends, calls)
-    ):
+    if all(map(returns_result, ends, calls)):
         return blocks, None
     if any(end.opcode != "br" for end in ends) or len({*ends[0].labels, *ends[1].labels}) != 1:
         return None
@@ -85,9 +82,15 @@ def _edges(code: Code, unit: Unit) -> tuple[list[Block], Statement | None] | Non
     return [*blocks, join], phis[0] if phis else None
 
 
+def _serves_other_modules(analysis: Analysis, function: Symbol) -> bool:
+    """The linker may keep this copy of a wrapper or a stub for other modules, which give it envs of their own."""
+    is_shared = llgo.is_bound(function.name) or llgo.is_stub(function.name)
+    return is_shared and analysis.program.place(function).item.linkage in MERGEABLE_LINKAGES
+
+
 def objection(analysis: Analysis, record: Record) -> str:
     program, number = analysis.program, record.function.module
-    if record.unseen == "open":
+    if record.unseen == "open" or (not program.closed and _serves_other_modules(analysis, record.function)):
         return "other modules can supply its target, unless the program is declared closed"
     if not record.complete or record.doubt or record.misfits:
         return "flow does not prove where it goes"
@@ -105,6 +108,10 @@ def objection(analysis: Analysis, record: Record) -> str:
         return f"its type is not exactly that of `{target.name}`"
     code = program.place(record.function).item.code
     unit = _unit(analysis, record, code)
+    if unit.call.shape.debug < 0 <= min(code.header.shape.debug, definition.item.code.header.shape.debug):
+        return "it has no `!dbg` location, which LLVM requires of a direct call here"
+    if "musttail" in unit.call.shape.flags and signature is not record.call.signature:
+        return "it is a `musttail` call, whose parameters must stay those of its caller"
     if unit.plain_edge and _edges(code, unit) is None:
         return "its two edges have been merged with other code"
     panics = record.kind == "funcval" or (record.kind == "pointer" and analysis.indexes[number].is_llgo)
@@ -148,8 +155,7 @@ def apply(analysis: Analysis, patch: Patch, record: Record) -> None:
     call, first = unit.call, unit.branch or unit.call
     edits = with_callee(code, call, symbol(target.name))
     edits += [] if signature is call.shape.signature else without_env(code, call)
-    result, parameters = str(signature).split(f"{signature.result.type} (", 1)
-    module.add(target.name, f"declare {result}{signature.result.type} {symbol(target.name)}({parameters}")
+    module.add(target.name, f"declare {signature.spelled(symbol(target.name))}")
     if record.kind != "interface" and analysis.indexes[record.function.module].is_llgo and _may_be_nil(code, unit):
         assertion, test = llgo.runtime_prefix(module.module) + llgo.NIL_ASSERTION, local(function.fresh("nil"))
         module.add(assertion, f"declare void {symbol(assertion)}(i1)")

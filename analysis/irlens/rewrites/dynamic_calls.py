@@ -13,7 +13,7 @@ and with `explicit` a branch on `%env != null` to that call with the env or with
 from irlens.closures import llgo
 from irlens.closures.idioms import barrier_text
 from irlens.program.cfg import successors
-from irlens.rewrites.call_edits import copied, with_callee, with_mark, without_env
+from irlens.rewrites.call_edits import copied, returns_result, with_callee, with_mark, without_env
 from irlens.rewrites.function_patch import FunctionPatch, local
 from irlens.syntax.code import Block, Statement
 from irlens.syntax.lexer import spell
@@ -27,9 +27,10 @@ def _barrier(patch: FunctionPatch, call: Statement) -> tuple[str, list[Edit]]:
 
 
 def _returns_at_once(patch: FunctionPatch, call: Statement) -> bool:
+    if not {"tail", "musttail"} & set(call.shape.flags):
+        return False
     following = patch.code.instructions[call.index + 1 :][:1]
-    is_tail = {"tail", "musttail"} & set(call.shape.flags)
-    return bool(is_tail and following) and following[0].opcode == "ret" and following[0].operand(0) == call.result
+    return any(returns_result(one, call) for one in following)
 
 
 def _branch(patch: FunctionPatch, call: Statement) -> tuple[list[str], list[str]]:

@@ -20,16 +20,20 @@ def local(name: str) -> str:
     return "%" + spell(name)
 
 
+def _indentation(code: Code, at: int) -> str:
+    before = code.text[max(at - 200, 0) : at]
+    return before[len(before.rstrip(" \t")) :]
+
+
 def removal(code: Code, statement: Statement) -> Edit:
     """Takes a statement out, and its line too if nothing else is on it."""
     start, end = code.span(statement)
-    line_start = len(code.text[max(start - 200, 0) : start].rstrip(" \t")) + max(start - 200, 0)
+    line_start = start - len(_indentation(code, start))
     rest = _REST_OF_LINE(code.text, end)
     if rest and code.text[line_start - 1] in "\r\n":
-        gap = (
-            code.text[max(line_start - 2 * len(rest[1]), 0) : line_start] == 2 * rest[1] and statement.opcode == "label"
-        )
-        return Edit(line_start - gap * len(rest[1]), rest.end(), "")
+        newline = rest[1]
+        follows_blank_line = statement.opcode == "label" and code.text.endswith(2 * newline, 0, line_start)
+        return Edit(line_start - follows_blank_line * len(newline), rest.end(), "")
     return Edit(start, end, "")
 
 
@@ -48,6 +52,11 @@ class FunctionPatch:
     def _taken(self) -> set[str]:
         return set(owners(self.code))
 
+    @property
+    def env(self) -> str:
+        """The name of an entry's env parameter."""
+        return self.code.parameters[self.code.header.shape.signature.env_index]
+
     def fresh(self, stem: str) -> str:
         name, number = stem, len(self._taken)
         while name in self._taken:
@@ -57,8 +66,7 @@ class FunctionPatch:
 
     def _lines(self, at: int, lines: Iterable[str]) -> str:
         """Lines to stand where an instruction does, with its indentation. Labels get none."""
-        before = self.code.text[max(at - 200, 0) : at]
-        indent = before[len(before.rstrip(" \t")) :] or " "
+        indent = _indentation(self.code, at) or " "
         first, *rest = lines
         return first + "".join(self.newline + (self.newline if line.endswith(":") else indent) + line for line in rest)
 
@@ -109,8 +117,8 @@ class FunctionPatch:
     def text(self) -> str:
         edits = [edit for one, own in self._edits.items() if one not in self._gone for edit in own]
         spelled = self._spelled_out() if self.leaves_gaps else []
-        labels, results = ([edit for edit in spelled if edit.text.startswith("%") is value] for value in (False, True))
-        gone = {edit.end: edit for edit in self._gone.values()}
+        results = [edit for edit in spelled if edit.text.startswith("%")]
+        labels = [edit for edit in spelled if edit not in results]
         # What is inserted before a statement that goes with its line must land outside the deleted span.
         for edit in self._inserted:
             around = next((one for one in self._gone.values() if one.start < edit.start < one.end), None)
@@ -118,7 +126,7 @@ class FunctionPatch:
                 indent = self.code.text[around.start : edit.start]
                 edit = Edit(around.start, around.start, indent + edit.text.removesuffix(indent))
             labels.append(edit)
-        text = apply_edits(self.code.text, [*labels, *results, *edits, *gone.values()])
+        text = apply_edits(self.code.text, [*labels, *results, *edits, *self._gone.values()])
         if self._substitutes:
             text = _substituted(Code(text), self._substitutes)
         if self._maybe_dead - {""}:

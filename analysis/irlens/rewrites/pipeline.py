@@ -2,25 +2,26 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import cycle
 from typing import NamedTuple
 
-from irlens.checks import llvm_verdict, mismatch
-from irlens.checks.finding import Finding
-from irlens.checks.registry import all_findings
 from irlens.closures.analysis import Analysis
 from irlens.closures.calls import Record
 from irlens.closures.captures import Variable, captures_of
-from irlens.llvm.verification import Verification
 from irlens.program.program import Program
 from irlens.program.targets import TRANSPORTS
-from irlens.rewrites import by_value, constants, direct_calls, stubless, zero_sized
+from irlens.rewrites import by_value, cell_as_env, constants, direct_calls, stubless, zero_sized
 from irlens.rewrites.patch import Patch
 from irlens.rewrites.refusal import Obstacle, Refusal
 from irlens.rewrites.reshape import Reshaper
+from irlens.rewrites.vetting import INVALID_INPUT, require_valid, vet
 from irlens.syntax.module import Place
+from irlens.syntax.types import HIDDEN_ATTRIBUTES
 
-CAPTURE_PASSES = {one.NAME: one for one in (constants, by_value)}
-IMPROVING = (*CAPTURE_PASSES, direct_calls.NAME)
+CAPTURE_PASSES = {one.NAME: one for one in (constants, by_value, cell_as_env)}
+# A cell that has become an env is no longer seen as a variable, so that pass comes last.
+IMPROVING = (constants.NAME, by_value.NAME, direct_calls.NAME, cell_as_env.NAME)
 Filter = Callable[[Analysis, Variable | Record], bool]
 
 
@@ -42,6 +43,25 @@ def default_transport(analysis: Analysis) -> str:
 
 def _start_of(program: Program) -> Place:
     return Place(program.modules[0], program.modules[0].items[0], 0, 0)
+
+
+def _is_readable(analysis: Analysis) -> bool:
+    return not any(facts.unread or facts.malformed for index in analysis.indexes for facts in index.facts.values())
+
+
+def _lacks_marks(analysis: Analysis, transport: str) -> bool:
+    """Whether an LLGo program has env parameters that the transport would mark."""
+    unmarked = any(entry.takes_env and not entry.physical.hidden for entry in analysis.entries.values())
+    return unmarked and transport in HIDDEN_ATTRIBUTES and any(index.is_llgo for index in analysis.indexes)
+
+
+def _require_usable(program: Program, transport: str) -> None:
+    if not transport:
+        reason = "the module has no target triple, so the transport is not known"
+        remedy = f"Pass --target TRIPLE, or --transport with one of {', '.join(TRANSPORTS)}."
+        raise Refusal(Obstacle(_start_of(program), reason, remedy))
+    if reason := program.target.objection(transport):
+        raise Refusal(Obstacle(_start_of(program), reason, f"Use the `{program.target.transport}` transport."))
 
 
 class Rewriter:
@@ -74,28 +94,28 @@ class Rewriter:
     def _stubless(self) -> None:
         self._done.setdefault("stubless", Counter())
         transport = self._transport or default_transport(self.analysis)
-        unmarked = any(entry.takes_env and not entry.physical.hidden for entry in self.analysis.entries.values())
-        if not stubless.applies(self.analysis) and not (
-            unmarked and transport not in ("", "explicit") and any(index.is_llgo for index in self.analysis.indexes)
-        ):
+        if not stubless.applies(self.analysis) and not _lacks_marks(self.analysis, transport):
             return
-        if not transport:
-            remedy = f"Pass --target TRIPLE, or --transport with one of {', '.join(TRANSPORTS)}."
-            raise Refusal(
-                Obstacle(
-                    _start_of(self._program), "the module has no target triple, so the transport is not known", remedy
-                )
-            )
-        if objection := self._program.target.objection(transport):
-            raise Refusal(
-                Obstacle(_start_of(self._program), objection, f"Use the `{self._program.target.transport}` transport.")
-            )
+        _require_usable(self._program, transport)
         self._used_transport = transport
-        if self._step("stubless", zero_sized.run):
-            # Refusals must point at the user's own lines, and the stubs just made are not theirs to count.
-            stubless.run(self._before, Patch(self._before.program), transport)
-            self._done["stubless"]["stubs removed"] -= self._done["stubless"]["closures made plain"]
-        self._step("stubless", lambda analysis, patch: stubless.run(analysis, patch, transport))
+        self._step("stubless", zero_sized.run)
+        # The stubs that were just made are not the user's to count.
+        self._done["stubless"]["stubs removed"] -= self._done["stubless"]["closures made plain"]
+        try:
+            self._step("stubless", partial(stubless.run, transport=transport))
+        except Refusal:
+            if self._program is not self._before.program:
+                # The same obstacles, at the user's own lines.
+                stubless.run(self._before, Patch(self._before.program), transport)
+            raise
+
+    def _abi(self, analysis: Analysis) -> str:
+        """A module for an explicit target that only makes closures reads the same under both."""
+        if "stubless" in self._done:
+            return "stubless"
+        if stubless.applies(analysis):
+            return "stub"
+        return "stubless" if any(map(analysis.is_plainly_stubless, range(len(analysis.indexes)))) else ""
 
     def _improve(self, name: str, analysis: Analysis, patch: Patch) -> None:
         if name == direct_calls.NAME:
@@ -103,69 +123,29 @@ class Rewriter:
                 if self._wanted(analysis, record) and not direct_calls.objection(analysis, record):
                     direct_calls.apply(analysis, patch, record)
             return
-        is_stubless = bool(self._used_transport) or not stubless.applies(analysis)
+        abi = self._abi(analysis)
         for number, module in enumerate(analysis.program.modules):
-            reshaper = Reshaper(analysis, patch, number, is_stubless)
+            reshaper = Reshaper(analysis, patch, number, abi)
             for variable in captures_of(module).all():
                 if self._wanted(analysis, variable) and not CAPTURE_PASSES[name].objection(analysis, number, variable):
                     CAPTURE_PASSES[name].apply(reshaper, variable)
             reshaper.apply()
 
-    def _pass(self, name: str) -> bool:
-        return self._step(name, lambda analysis, patch: self._improve(name, analysis, patch))
+    def _settle(self, names: Sequence[str]) -> None:
+        """Runs passes in turn, until each has had nothing to do since the last change."""
+        idle, turns = 0, cycle(names)
+        while idle < len(names):
+            name = next(turns)
+            idle = 0 if self._step(name, partial(self._improve, name)) else idle + 1
 
     def run(self, passes: Sequence[str]) -> Result:
         """Raises Refusal, and never returns a program that is in doubt."""
         if set(passes) != {"stubless"} or not _is_readable(self._before):
-            require_valid(self._before.program, "the input is not valid")
+            require_valid(self._before.program, INVALID_INPUT)
         for name in passes:
             if name in ("stubless", "all"):
                 self._stubless()
-            repeated = IMPROVING if name == "all" else () if name == "stubless" else (name,)
-            while [one for one in repeated if self._pass(one)]:
-                pass
-        verification = Verification(self._program.modules)
-        findings = all_findings(self.analysis) if self._program is not self._before.program else []
-        if verification.problems.result():
-            require_valid(self._before.program, "the input is not valid")
-            require_valid(self._program, "the result would not be valid")
-        _require_no_new_faults(self._before, findings)
+            if name != "stubless":
+                self._settle(IMPROVING if name == "all" else [name])
+        vet(self._before, self._program, lambda: self.analysis)
         return Result(self._before, self.analysis, self._used_transport, self._done)
-
-
-def _is_readable(analysis: Analysis) -> bool:
-    return not any(
-        one.facts.unread or one.facts.malformed for index in analysis.indexes for one in index.functions.values()
-    )
-
-
-def require_valid(program: Program, complaint: str) -> None:
-    findings = llvm_verdict.findings(Verification(program.modules).problems.result())
-    if findings:
-        remedy = "Nothing is rewritten that LLVM has not verified."
-        raise Refusal(*[Obstacle(one.place, f"{complaint}: {one.message}", remedy) for one in findings])
-
-
-def _require_no_new_faults(before: Analysis, findings: list[Finding]) -> None:
-    """A mismatch of ordinary calls that the input had too is left as it was. Any other error stops the rewrite."""
-
-    def key(finding: Finding) -> tuple[str, str, str, bool]:
-        return finding.code, finding.place.module.path, finding.place.item.name, "call reaches" in finding.message
-
-    errors = [finding for finding in findings if finding.severity == "error"]
-    if not errors:
-        return
-    old = [finding for finding in all_findings(before) if finding.severity == "error"]
-    ordinary = {rule.code for rule in mismatch.RULES}
-    new = Counter(map(key, errors)) - Counter(key(one) for one in old if one.code in ordinary and not key(one)[3])
-    if not new:
-        return
-    if causes := [one for one in old if one.code not in ordinary or key(one)[3]]:
-        raise Refusal(*[Obstacle(one.place, f"{one.message} ({one.code})", "Correct this first.") for one in causes])
-    obstacles = []
-    for finding in (one for one in errors if key(one) in new):
-        module = next(one for one in before.program.modules if one.path == finding.place.module.path)
-        item = module.find("@", finding.place.item.name) or module.items[0]
-        reason = f"the result would be wrong in this function: {finding.message} ({finding.code})"
-        obstacles.append(Obstacle(Place.of_name(module, item), reason, "irlens cannot rewrite this program."))
-    raise Refusal(*obstacles)

@@ -6,6 +6,8 @@
 Stubs are deleted, and each funcval call is converted.
 """
 
+from collections.abc import Iterator
+
 from irlens.closures import llgo
 from irlens.closures.analysis import Analysis
 from irlens.program.program import Symbol
@@ -17,7 +19,9 @@ from irlens.rewrites.refusal import Obstacle, Refusal
 from irlens.rewrites.stub_slots import keep_slots
 from irlens.rewrites.stub_uses import StubUses
 from irlens.rewrites.stubless_obstacles import obstacles
+from irlens.syntax.code import Statement
 from irlens.syntax.module import Place
+from irlens.syntax.outline import Item
 
 
 def applies(analysis: Analysis) -> bool:
@@ -43,11 +47,8 @@ def _mark_envs(analysis: Analysis, patch: Patch, number: int, transport: str) ->
         if item is None:
             continue
         function = module.function(item)
-        statements = (
-            [one for one in function.code.instructions if one.callee in calls and not one.shape.signature.hidden]
-            if calls
-            else []
-        )
+        statements = [one for one in function.code.instructions if calls and one.callee in calls]
+        statements = [one for one in statements if not one.shape.signature.hidden]
         for statement in [function.code.header] * own + statements:
             if not statement.shape.signature.could_take_env or not analysis.indexes[number].is_llgo:
                 reason = "this names an env-bearing entry, but not as LLGo does"
@@ -59,6 +60,19 @@ def _mark_envs(analysis: Analysis, patch: Patch, number: int, transport: str) ->
         patch.done["env parameters marked"] += own
         patch.done["direct calls marked"] += len(statements)
     return found
+
+
+def _broken_guarantees(
+    analysis: Analysis, number: int, item: Item, calls: list[Statement], transport: str
+) -> Iterator[Obstacle]:
+    """A `musttail` call must pass what its caller takes. LLVM overlooks `nest` in that, and nothing else."""
+    caller = analysis.entry(number, item.name)
+    if transport == "nest" or (transport == "swiftself" and caller and caller.takes_env):
+        return
+    for call in calls:
+        if "musttail" in call.shape.flags:
+            reason = f"with the `{transport}` transport this `musttail` call would no longer match its caller"
+            yield Obstacle(Place.of(analysis.program.modules[number], item, call), reason, "Make it a `tail` call.")
 
 
 def run(analysis: Analysis, patch: Patch, transport: str) -> None:
@@ -77,9 +91,9 @@ def run(analysis: Analysis, patch: Patch, transport: str) -> None:
             records = [one for one in analysis.records_in(Symbol(number, item.name)) if one.transport == "stub"]
             if records and item.kind == "define":
                 function, origins = module.function(item), analysis.indexes[number].functions[item.name].origins
-                convert_calls(
-                    function, [function.code.instructions[origins[one.call.site]] for one in records], transport
-                )
+                calls = [function.code.instructions[origins[one.call.site]] for one in records]
+                found += _broken_guarantees(analysis, number, item, calls, transport)
+                convert_calls(function, calls, transport)
                 patch.done["funcval calls converted"] += len(records)
         if transport != "explicit":
             found += _mark_envs(analysis, patch, number, transport)

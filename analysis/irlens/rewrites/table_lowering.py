@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from irlens.program.program import Program, Symbol
 from irlens.rewrites.patch import Patch, symbol
-from irlens.rewrites.pipeline import require_valid
 from irlens.rewrites.refusal import Obstacle, Refusal
+from irlens.rewrites.vetting import INVALID_INPUT, require_valid
 from irlens.syntax import types
 from irlens.syntax.keywords import LOCAL_LINKAGES
 from irlens.syntax.module import Module, Place
@@ -74,7 +74,7 @@ def lower(program: Program) -> Lowered:
     """For a program with a map. Raises Refusal."""
     if found := [*obstacles(program), *_conflicts(program)]:
         raise Refusal(*found)
-    require_valid(program, "the input is not valid")
+    require_valid(program, INVALID_INPUT)
     table, patch = Table(program), Patch(program)
     names = {function: _link_name(patch, function, slot.number) for function, slot in table.own.items()}
     for module in patch.modules:

@@ -5,8 +5,9 @@ from collections import Counter
 from irlens.closures import llgo
 from irlens.closures.analysis import Analysis
 from irlens.closures.captures import captures_of
+from irlens.rewrites.env_proofs import objection
 from irlens.rewrites.patch import Patch, symbol
-from irlens.rewrites.reshape import Change, Reshaper, objection
+from irlens.rewrites.reshape import Change, Reshaper
 
 
 def run(analysis: Analysis, patch: Patch) -> None:
@@ -24,7 +25,7 @@ def run(analysis: Analysis, patch: Patch) -> None:
         variables = [variable for item in makers for variable in captures_of(module).declared_in(item)]
         found = {one.slot: one for variable in variables if not variable.cells for one in variable.usage.captures}
         counts = Counter(capture.creation.entry for capture in found.values())
-        reshaper = Reshaper(analysis, patch, number, stubless=False)
+        reshaper = Reshaper(analysis, patch, number, "stub")
         for capture in found.values():
             whole = counts[capture.creation.entry] == len(capture.creation.slots)
             if whole and not objection(analysis, number, capture, alike_everywhere=True):

@@ -35,12 +35,12 @@ def _made_by(analysis: Analysis) -> dict[Symbol, list[tuple[Symbol, Site]]]:
     made: dict[Symbol, list[tuple[Symbol, Site]]] = {}
     for symbol, entry in analysis.entries.items():
         for pairing in entry.pairings:
-            made.setdefault(pairing.site.function, []).append((analysis.flow.forwarded(symbol) or symbol, pairing.site))
+            made.setdefault(pairing.site.function, []).append((symbol, pairing.site))
     return made
 
 
 def functions_of(analysis: Analysis, first_number: int) -> dict[Symbol, dict[str, Any]]:
-    """A link is its target's number, its kind, and the first row that has it."""
+    """A link is its target's number, its kind, and the first row that has it. `real` looks through a stub."""
     graph, made = call_graph(analysis), _made_by(analysis)
     numbers = {symbol: number for number, symbol in enumerate(graph, first_number)}
     functions = {}
@@ -60,6 +60,7 @@ def functions_of(analysis: Analysis, first_number: int) -> dict[Symbol, dict[str
             "label": _label(symbol.name),
             "type": llgo.without_import_paths(str(entry.semantic)),
             "runtime": bool(llgo.runtime_name(symbol.name)),
+            "real": numbers.get(analysis.flow.forwarded(symbol) or symbol),
             "captures": list(_captures(analysis, entry)),
             "path": place.module.path,
             "line": place.line - row_of(item, place.start),

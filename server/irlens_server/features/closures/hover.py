@@ -53,10 +53,11 @@ class _Writer:
         analysis = self.analysis
         title = {"funcval": "funcval call", "interface": "interface call", "pointer": "raw pointer call"}[record.kind]
         yield f"**{title}** · {_short(record.semantic)}"
-        yield md.block(llgo.without_import_paths(call_line(analysis, record)))
+        key = "; result, callee, argument count, arguments"
+        yield md.block(f"{llgo.without_import_paths(call_line(analysis, record))}  {key}")
         if record.transport:
             usual = analysis.program.target.transport if record.transport == "stub" else ""
-            later = f" · once stubless, {travel(usual, analysis.program.target)}" if usual else ""
+            later = f". The stubless ABI would use {travel(usual, analysis.program.target)}." if usual else ""
             yield md.plain(travel(record.transport, analysis.program.target) + later)
         if record.doubt:
             yield md.plain(f"Not proven: {record.doubt}.")

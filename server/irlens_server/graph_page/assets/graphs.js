@@ -2,6 +2,7 @@
 
 const MOST_CAPTURES = 4;
 const MOST_INSTRUCTIONS = 8;
+const MOST_ROOTS = 20;
 const WIDEST_NAME = 44;
 const WIDEST_INSTRUCTION = 60;
 
@@ -12,9 +13,8 @@ function indexed(links) {
   return (id, side) => ends[side].get(id) ?? [];
 }
 
-// The end of a name tells closures of one function apart, so it is the middle that goes.
-function clipped(text, width) {
-  return text.length <= width ? text : `${text.slice(0, width - 17)}…${text.slice(-16)}`;
+function clipped(text, width, keptAtEnd = 0) {
+  return text.length <= width ? text : `${text.slice(0, width - keptAtEnd - 1)}…${text.slice(text.length - keptAtEnd)}`;
 }
 
 function abridged(lines, most) {
@@ -25,8 +25,9 @@ function abridged(lines, most) {
 export function callGraph(functions, centres, depth, filters) {
   const wanted = (id) =>
     centres.includes(id) || ((filters.stubs || functions[id].kind !== "stub") && (filters.runtime || !functions[id].runtime));
+  const visible = (id) => (wanted(id) ? id : (functions[id].real ?? id));
   const links = functions
-    .flatMap((fn, from) => fn.links.map(([to, kind, row]) => ({ from, to, kind, place: { id: from, row } })))
+    .flatMap((fn, from) => fn.links.map(([to, kind, row]) => ({ from, to: visible(to), kind, place: { id: from, row } })))
     .filter((link) => wanted(link.from) && wanted(link.to))
     // Where only some fit, dynamic calls come first: the text does not show where they go.
     .sort((one, other) => (one.kind === "static") - (other.kind === "static"));
@@ -36,6 +37,7 @@ export function callGraph(functions, centres, depth, filters) {
     direction: "LR",
     mostAtFirst: 28,
     mostEach: 16,
+    expansionDepth: 1,
     size: functions.length,
     noun: "functions",
     links: indexed(links),
@@ -43,8 +45,9 @@ export function callGraph(functions, centres, depth, filters) {
       const fn = functions[id];
       const marks = { env: fn.env, stub: fn.kind === "stub", declared: !fn.defined, centre: centres.includes(id) };
       return {
-        title: clipped(fn.label, WIDEST_NAME) + (fn.recursive ? " ↻" : ""),
-        details: abridged(fn.captures, MOST_CAPTURES).map((line) => clipped(line, WIDEST_NAME)),
+        // The end of a name tells the closures of one function apart.
+        title: clipped(fn.label, WIDEST_NAME, 16) + (fn.recursive ? " ↻" : ""),
+        details: abridged(fn.captures, MOST_CAPTURES).map((line) => clipped(line, WIDEST_NAME, 14)),
         tooltip: fn.name,
         classes: Object.keys(marks).filter((name) => marks[name]),
         place: { id, row: 0 },
@@ -63,11 +66,12 @@ export function controlFlow(functions, id) {
   const brief = (row) => row.trim().replace(/"[^"]*"/g, (quoted) => quoted.replace(/[^"]*\//, "…"));
   return {
     // Blocks that nothing leads to would otherwise never be drawn.
-    centres: [...blocks.keys()].filter((block) => block === 0 || !targets.has(block)),
+    centres: [...blocks.keys()].filter((block) => block === 0 || !targets.has(block)).slice(0, MOST_ROOTS),
     depth: Infinity,
     direction: "TB",
-    mostAtFirst: 120,
+    mostAtFirst: 80,
     mostEach: 40,
+    expansionDepth: Infinity,
     size: blocks.length,
     noun: "blocks",
     links: indexed(links),

@@ -7,11 +7,19 @@ export class Scene {
   constructor(graph) {
     this.graph = graph;
     this.shown = new Set(graph.centres);
-    const frontiers = { to: graph.centres, from: graph.centres };
-    for (let step = 0; step < graph.depth && frontiers.to.length + frontiers.from.length; step++) {
-      for (const side of ["to", "from"]) {
-        const room = () => Math.min(graph.mostAtFirst - this.shown.size, graph.mostEach);
-        frontiers[side] = frontiers[side].flatMap((id) => this.expand(id, side, room()));
+    this.#grow({ to: graph.centres, from: graph.centres }, graph.depth, graph.mostAtFirst);
+  }
+
+  // Breadth first, until `most` boxes are on show.
+  #grow(frontiers, depth, most) {
+    for (let step = 0; step < depth && Object.values(frontiers).flat().length; step++) {
+      for (const [side, frontier] of Object.entries(frontiers)) {
+        frontiers[side] = frontier.flatMap((id) => {
+          const room = Math.max(Math.min(most - this.shown.size, this.graph.mostEach), 0);
+          const added = this.unseen(id, side).slice(0, room);
+          for (const end of added) this.shown.add(end);
+          return added;
+        });
       }
     }
   }
@@ -21,10 +29,8 @@ export class Scene {
     return [...ends].filter((end) => !this.shown.has(end));
   }
 
-  expand(id, side, most = EXPANSION) {
-    const added = this.unseen(id, side).slice(0, Math.max(most, 0));
-    for (const end of added) this.shown.add(end);
-    return added;
+  expand(id, side) {
+    this.#grow({ [side]: [id] }, this.graph.expansionDepth, this.shown.size + EXPANSION);
   }
 
   links() {

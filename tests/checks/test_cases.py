@@ -1,0 +1,50 @@
+"""Every kind of fault is reported on its line, once, and its corrected twin is not."""
+
+import json
+
+import pytest
+
+from checks.harness import alarms, assert_fixes_work, cases, located, marked, require_valid
+from irlens.checks import barriers, c_callbacks, env_layout, funcvals, indirect_calls, mismatch, stack_lifetime, transports
+from support.running import PROGRAMS
+from support.tools import ROOT
+
+CASES = list(cases())
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_twins(case):
+    require_valid(*case.bad, *case.good)
+    assert located(alarms(*case.good)) == []
+    found = alarms(*case.bad)
+    assert located(found) == marked(case.bad)
+    assert bool(found) == (case.bad != case.good)
+    assert_fixes_work(case.bad, found)
+
+
+def test_every_abi_rule_has_a_case_and_every_fix_is_offered():
+    files = (barriers, c_callbacks, env_layout, funcvals, indirect_calls, mismatch, stack_lifetime, transports)
+    rules = [rule for file in files for rule in file.RULES]
+    found = [finding for case in CASES for finding in alarms(*case.bad)]
+    assert {one.code for one in found} == {rule.code for rule in rules}
+    assert {one.code for one in found if one.fix} == {rule.code for rule in rules if "quick fix" in " ".join(rule.doc.split())}
+
+
+@pytest.mark.parametrize("folder", sorted((ROOT / "tests/faults").iterdir()), ids=lambda folder: folder.name)
+def test_reported_faults(folder):
+    lines = json.loads((folder / "case.json").read_text())["lines"]
+    bad, good = (sorted(folder.glob(f"{side}*.ll")) for side in ("bad", "good"))
+    wanted = {(f"m{number}.ll", line) for number, file in enumerate(bad) for line in lines.get(file.name, [])}
+    texts = [file.read_text() for file in bad]
+    found = alarms(*texts)
+    assert wanted & {place[:2] for place in located(found)}
+    assert len({finding.place for finding in found}) == len(found)
+    assert_fixes_work(texts, found)
+    assert located(alarms(*[file.read_text() for file in good])) == []
+
+
+@pytest.mark.parametrize("file", sorted(PROGRAMS.glob("*/*/*.ll")), ids=lambda file: "/".join(file.parts[-3:]))
+def test_correct_programs_are_clean(file):
+    # LLGo leaves the barrier out of explicit calls, which does break optimised wasm.
+    fair = {"bindable-null-edge"} if file.match("stubless/wasm32*") else set()
+    assert {finding.code for finding in alarms(file.read_text())} <= fair
