@@ -6,7 +6,8 @@ import subprocess
 import pytest
 
 from irlens.limits import InputError
-from irlens_server.cli import _parser, rewrite
+from irlens.rewrites.pipeline import IMPROVING
+from irlens_server.cli import PASSES, _parser, rewrite
 from irlens_server.cli.writing import write_all
 from rewrites.harness import ADDERS, module
 from support.running import PROGRAMS, run_ir
@@ -58,9 +59,10 @@ def test_in_place_keeps_modes_and_a_second_run_changes_nothing(folder):
     assert (again.returncode, contents(folder)) == (0, once) and "nothing to do" in again.stdout
 
 
-def test_a_diff_applies_with_patch(folder, tmp_path):
+@pytest.mark.parametrize("name", ["main one.ll", 'a "quoted"\tcafé\\.ll'], ids=["space", "escapes"])
+def test_a_diff_applies_with_patch(folder, tmp_path, name):
     require("patch")
-    (folder / "main one.ll").write_text(MAIN.rstrip())
+    (folder / "main one.ll").rename(folder / name).write_text(MAIN.rstrip())
     before, arguments = contents(folder), ("rewrite", folder.name, "--pass", "all")
     irlens(*arguments, "-o", "out", cwd=tmp_path)
     with open(tmp_path / "change.diff", "wb") as diff:
@@ -91,6 +93,17 @@ def test_with_no_triple_the_transport_must_be_given(tmp_path, options, status, s
     (tmp_path / "lib.ll").write_text(module(ADDERS, triple=""))
     result = irlens("rewrite", tmp_path / "lib.ll", "--diff", *options)
     assert result.returncode == status and shown in (result.stderr if status else result.stdout)
+
+
+def test_the_target_option_overrides_the_config(tmp_path):
+    (tmp_path / "irlens.toml").write_text('target = "x86_64-unknown-linux-gnu"')
+    (tmp_path / "lib.ll").write_text(module(ADDERS, triple=""))
+    assert "ptr nest" in irlens("rewrite", tmp_path, "--diff").stdout
+    assert "ptr swiftself" in irlens("rewrite", tmp_path, "--diff", "--target", "arm64-apple-macos").stdout
+
+
+def test_every_pass_can_be_named():
+    assert set(PASSES) == {"stubless", *IMPROVING, "all"}
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Shapes of call and of pair that the sample programs lack."""
 
 import subprocess
+from itertools import pairwise
 
 import pytest
 
@@ -257,7 +258,7 @@ def test_numbers_stay_consecutive_for_older_llvm(passes):
 def test_both_edges_of_a_tail_call_stay_in_tail_position():
     [text] = rewrite(with_both_funcvals(CALLS["tail with a location"][0]), transport="explicit")
     lines = text.splitlines()
-    edges = [(line, following) for line, following in zip(lines, lines[1:]) if "tail call i64 %" in line]
+    edges = [(line, following) for line, following in pairwise(lines) if "tail call i64 %" in line]
     assert [("!dbg !4" in line, following.split()[0]) for line, following in edges] == [(True, "ret")] * 2
 
 

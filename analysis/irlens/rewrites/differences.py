@@ -1,5 +1,6 @@
 """The smallest edits that turn a module into its rewritten self."""
 
+import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import accumulate
@@ -47,6 +48,12 @@ def line_edits(old: Module, new: Module) -> list[Edit]:
     return edits
 
 
+def _file_name(path: str) -> str:
+    """As git writes it. `patch` ends a name at its first space, unless a tab follows or it is quoted."""
+    escaped = re.sub(r'["\\\x00-\x1f\x7f]', lambda found: f"\\{ord(found[0]):03o}", path)
+    return f'"{escaped}"' if escaped != path or path != path.strip() else path + "\t" * (" " in path)
+
+
 def unified_diff(old: Module, new: Module, context: int = 3) -> Iterator[str]:
     hunks: list[list[tuple[int, int, str]]] = []
     for start, end, text in line_edits(old, new):
@@ -74,7 +81,7 @@ def unified_diff(old: Module, new: Module, context: int = 3) -> Iterator[str]:
     def lines(first: int, last: int) -> str:
         return old.slice(old.line_start(first), old.line_start(last))
 
-    yield from (f"--- {old.path}\n", f"+++ {old.path}\n") if hunks else ()
+    yield from (f"{mark} {_file_name(old.path)}\n" for mark in ("---", "+++")) if hunks else ()
     shift = 0
     for hunk in hunks:
         done = begin = max(hunk[0][0] - context, 0)

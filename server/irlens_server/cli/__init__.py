@@ -10,7 +10,7 @@ from pathlib import Path
 from irlens.limits import InputError
 from irlens.program.targets import TRANSPORTS
 
-PASSES = ("stubless", "constants", "by-value", "direct-calls", "all")
+PASSES = ("stubless", "constants", "by-value", "direct-calls", "cell-as-env", "all")
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -51,16 +51,21 @@ def _write(pairs: list[tuple[Module, Module]], arguments: Namespace) -> None:
     write_all(written, inputs_are_unchanged)
 
 
+def _for_target(program: Program, target: str) -> Program:
+    """`--target` overrides the config's target, but not one that a module states."""
+    for module in program.modules:
+        if (stated := module.setting("triple")) and not same_target(stated, target):
+            raise InputError(f"{module.path} is for {stated}, not for --target {target}")
+    return Program(program.modules, program.closed, target)
+
+
 def run(arguments: Namespace) -> int:
     programs, config = load(arguments)
     if not arguments.diff:
         check_destinations([module for program in programs for module in program.modules], arguments)
     results, obstacles = [], list[Obstacle]()
     for program in programs:
-        triple = program.target.triple
-        if triple and arguments.target and not same_target(triple, arguments.target):
-            raise InputError(f"{program.modules[0].path} is for {triple}, not for --target {arguments.target}")
-        analysis = analysed(Program(program.modules, program.closed, arguments.target or config.target))
+        analysis = analysed(_for_target(program, arguments.target) if arguments.target else program)
         try:
             results.append(
                 Rewriter(analysis, arguments.transport or config.transport).run(arguments.passes or ["stubless"])
