@@ -1,10 +1,14 @@
 """The rewrites as code actions, through a real server."""
 
+import sys
+
 import pytest
 
+from irlens.closures.analysis import Analysis
+from irlens.rewrites.pipeline import Rewriter
 from rewrites.harness import ADDERS, TRANSPORTS, allocations, module
 from support.client import ResponseError, apply_edits
-from support.ir import rewrite
+from support.ir import analyse, program, rewrite
 from support.running import PROGRAMS, run_ir
 
 STUBLESS = "Rewrite to the stubless ABI"
@@ -96,3 +100,34 @@ def test_each_pass_can_be_run_on_the_whole_file(client):
     actions = {action["kind"].removeprefix("source.irlens."): action for action in buffer.actions(only=["source"])}
     for name in ("stubless", "constants", "by-value", "direct-calls", "cell-as-env", "all"):
         assert [buffer.edited(resolved(buffer, actions[name]))] == rewrite(CONSTANTS, passes=[name]), name
+
+
+def test_a_stale_analysis_is_never_rewritten():
+    stale = Analysis(program(WHOLE + "@main.new = global i8 0"), analyse(WHOLE), hurry=True)
+    with pytest.raises(ValueError, match="stale"):
+        Rewriter(stale)
+
+
+# As on a large program: flow counts as slow, and the exact analysis waits for a pause in typing that never comes.
+TYPING_SERVER = f"""#!{sys.executable}
+from irlens_server import scheduler, serve
+from irlens_server.features.closures import diagnostics
+scheduler._SLOW_SECONDS, diagnostics._LARGE_CHARACTERS, diagnostics._PAUSE_SECONDS = -1, 0, 600
+serve.serve()
+"""
+
+
+def test_actions_listed_while_typing_are_proved_when_resolved(start_client, tmp_path, monkeypatch):
+    (server := tmp_path / "server").write_text(TYPING_SERVER)
+    server.chmod(0o755)
+    monkeypatch.setattr("support.client.IRLENS", server)
+    buffer, title = start_client().open(WHOLE), "Call the only target directly"
+    assert "disabled" not in titled(buffer.actions("%first = call", 10), title)
+    buffer.replace("%f, 0", "%unknown, 0")
+    buffer.replace("%f, 1", "%unknown, 1")
+    unproved, proved = (buffer.actions(f"%{name} = call", 11, triggerKind=2) for name in ("first", "second"))
+    assert "disabled" not in titled(unproved, title)
+    with pytest.raises(ResponseError, match="declared closed"):
+        resolved(buffer, titled(unproved, title))
+    assert '%second = call i64 @"main.adder$1"' in buffer.edited(resolved(buffer, titled(proved, title)))
+    assert [buffer.edited(resolved(buffer, titled(proved, STUBLESS)))] == rewrite(buffer.text)

@@ -68,6 +68,8 @@ class Rewriter:
     """`wanted` narrows the improving passes to some variables or calls."""
 
     def __init__(self, analysis: Analysis, transport: str = "", wanted: Filter | None = None) -> None:
+        if analysis.stale:
+            raise ValueError("a stale analysis proves nothing about the text")
         self._before, self._wanted = analysis, wanted or (lambda analysis, one: True)
         self._analysis: Analysis | None = analysis
         self._program = analysis.program

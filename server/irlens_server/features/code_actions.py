@@ -20,6 +20,11 @@ def _wanted(kind: str, only: Any) -> bool:
     return any(not prefix or kind == prefix or kind.startswith(prefix + ".") for prefix in prefixes)
 
 
+def resolves_edits(server: Server) -> bool:
+    properties: Any = server.supports("text_document.code_action.resolve_support.properties")
+    return "edit" in (properties or ())
+
+
 def register(server: Server) -> None:
     async def applicable(params: lsp.CodeActionParams) -> list[Action]:
         cursor = server.cursor(params.text_document.uri, params.range.start)
@@ -37,6 +42,8 @@ def register(server: Server) -> None:
             raise JsonRpcException(
                 "The document has changed. Ask for the action again.", lsp.LSPErrorCodes.ContentModified
             )
+        if found[0].disabled:
+            raise JsonRpcException(f"Refused: {found[0].disabled}", lsp.LSPErrorCodes.RequestFailed)
         try:
             return await edit_of(found[0])
         except Refusal as refusal:
@@ -49,11 +56,10 @@ def register(server: Server) -> None:
         data["range"] = [start.line, start.character, end.line, end.character]
         if action.fixes:
             offered.diagnostics, offered.is_preferred = [action.fixes], True
-        resolved: Any = server.supports("text_document.code_action.resolve_support.properties") or ()
         large = document.module.starts[-1] > _MOST_EAGER_CHARACTERS
         if action.disabled:
             offered.disabled = lsp.CodeActionDisabled(action.disabled)
-        elif "edit" in resolved and not action.fixes:
+        elif resolves_edits(server) and not action.fixes:
             offered.data = data
         elif large and server.supports("workspace.apply_edit") and not action.fixes:
             offered.command = lsp.Command(action.title, APPLY, arguments=[data])

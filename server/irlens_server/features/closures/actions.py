@@ -15,6 +15,7 @@ from irlens.rewrites.figures import outside_symbols
 from irlens.rewrites.pipeline import CAPTURE_PASSES, Filter, Rewriter, default_transport
 from irlens.syntax.module import Module
 from irlens_server.features.closures.subject import Subject, subject_at
+from irlens_server.features.code_actions import resolves_edits
 from irlens_server.server import Action, Cursor, Edits, Server
 
 STUBLESS_TITLE = "Rewrite to the stubless ABI"
@@ -22,6 +23,7 @@ _WHOLE_FILE = {
     "constants": "Recreate every constant capture in this file",
     "by-value": "Capture by value wherever possible in this file",
     "direct-calls": "Make every proven call in this file direct",
+    "cell-as-env": "Use a shared variable's cell as the env wherever possible in this file",
 }
 
 
@@ -35,6 +37,8 @@ def _in_module(module: Module) -> Filter:
 
 
 class _Offers:
+    """From a stale analysis no action is disabled: its objections are found when it is resolved."""
+
     def __init__(self, server: Server, module: Module, analysis: Analysis) -> None:
         self.server, self.module, self.analysis = server, module, analysis
         self.transport = server.files.config(module).transport
@@ -64,7 +68,7 @@ class _Offers:
         def wanted(analysis: Analysis, one: Variable | Record) -> bool:
             return analysis.program is self.analysis.program and isinstance(one, Record) and one.site == record.site
 
-        objection = direct_calls.objection(self.analysis, record)
+        objection = "" if self.analysis.stale else direct_calls.objection(self.analysis, record)
         compute = self._rewrite(direct_calls.NAME, wanted=wanted)
         return Action(direct_calls.TITLE, f"refactor.rewrite.{direct_calls.NAME}", compute, _sentence(objection))
 
@@ -75,9 +79,11 @@ class _Offers:
             return isinstance(one, Variable) and one.place in places
 
         for name, one in CAPTURE_PASSES.items() if variables else ():
-            number = self.analysis.program.number_of(variables[0].place.module)
-            objections = [one.objection(self.analysis, number, variable) for variable in variables]
-            disabled = _sentence(objections[0]) if all(objections) else ""
+            disabled = ""
+            if not self.analysis.stale:
+                number = self.analysis.program.number_of(variables[0].place.module)
+                objections = [one.objection(self.analysis, number, variable) for variable in variables]
+                disabled = _sentence(objections[0]) if all(objections) else ""
             yield Action(one.TITLE, f"refactor.rewrite.{name}", self._rewrite(name, wanted=wanted), disabled)
 
     def at(self, subject: Subject) -> Iterator[Action]:
@@ -111,7 +117,10 @@ def register(server: Server) -> None:
         )
         if subject is None and not (wants_source and (kinds or is_llgo(cursor.module))):
             return []
-        offers = _Offers(server, cursor.module, await server.scheduler.analysis(cursor.module))
+        # An editor asks by itself after each keystroke. Resolving lists again, and never as an automatic request.
+        hurry = automatic and resolves_edits(server)
+        analysed = server.scheduler.recent_analysis if hurry else server.scheduler.analysis
+        offers = _Offers(server, cursor.module, await analysed(cursor.module))
         subject = subject and await subject_at(server, cursor)
         found = list(offers.at(subject)) if subject else []
         if wants_source:
