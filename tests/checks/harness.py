@@ -75,7 +75,9 @@ def require_valid(*texts):
 
 def fixed(texts, fix):
     return [
-        apply_edits(text, [Edit(*place.span, new) for place, new in fix.changes if place.module.path == f"m{number}.ll"])
+        apply_edits(
+            text, [Edit(*place.span, new) for place, new in fix.changes if place.module.path == f"m{number}.ll"]
+        )
         for number, text in enumerate(texts)
     ]
 

@@ -22,7 +22,11 @@ _MUTATIONS = {
     "drop-first-argument": (_OWN_CALL, r"(?<=[\w\"]\()ptr (?:nest |swiftself )?%[\w.]+(?:, |(?=\)))", ""),
     "add-first-argument": (_OWN_CALL, r"(?<=[\w\"]\()(?=(?:ptr|i\d+) )(?!ptr sret)", "i32 7, "),
     "retype-argument": (_OWN_CALL, r"i(?:32|64) [%\w.-]+(?=\)[^()]*$)", "double 1.0"),
-    "remove-barrier": (r'^  %\S+ = call ptr asm "", "=r,0"', r'call ptr asm "", "=r,0"\((ptr [^()]+)\)[^,]*', r"bitcast \1 to ptr"),
+    "remove-barrier": (
+        r'^  %\S+ = call ptr asm "", "=r,0"',
+        r'call ptr asm "", "=r,0"\((ptr [^()]+)\)[^,]*',
+        r"bitcast \1 to ptr",
+    ),
     "bypass-stub": (r"^  ", r'(?<=ptr )@("?)__llgo_stub\.(?!_llgo_)', r"@\1"),
 }
 

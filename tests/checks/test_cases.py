@@ -1,11 +1,12 @@
 """Every kind of fault is reported on its line, once, and its corrected twin is not."""
 
 import json
+import re
 
 import pytest
 
 from checks.harness import alarms, assert_fixes_work, cases, located, marked, require_valid
-from irlens.checks import barriers, c_callbacks, env_layout, funcvals, indirect_calls, mismatch, stack_lifetime, transports
+from irlens.checks.registry import RULES
 from support.running import PROGRAMS
 from support.tools import ROOT
 
@@ -23,11 +24,13 @@ def test_twins(case):
 
 
 def test_every_abi_rule_has_a_case_and_every_fix_is_offered():
-    files = (barriers, c_callbacks, env_layout, funcvals, indirect_calls, mismatch, stack_lifetime, transports)
-    rules = [rule for file in files for rule in file.RULES]
+    elsewhere = re.compile("invalid-ir|not-verified|stub$|.*-name|ffi-|.*table-").match
+    rules = [rule for code, rule in RULES.items() if not elsewhere(code)]
     found = [finding for case in CASES for finding in alarms(*case.bad)]
     assert {one.code for one in found} == {rule.code for rule in rules}
-    assert {one.code for one in found if one.fix} == {rule.code for rule in rules if "quick fix" in " ".join(rule.doc.split())}
+    assert {one.code for one in found if one.fix} == {
+        rule.code for rule in rules if "quick fix" in " ".join(rule.doc.split())
+    }
 
 
 @pytest.mark.parametrize("folder", sorted((ROOT / "tests/faults").iterdir()), ids=lambda folder: folder.name)

@@ -1,8 +1,10 @@
 """Env-bearing code that is handed to C."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
+from irlens.checks.env_use import needs_its_env
 from irlens.checks.finding import Finding, Related, Rule
 from irlens.checks.proof import is_firm
 from irlens.closures import llgo
@@ -22,10 +24,20 @@ C_CALLBACK = Rule(
 )
 RULES = (C_CALLBACK,)
 
-# These call their callback with no context pointer, whatever else they are passed.
-_CONTEXT_FREE = frozenset(
-    "qsort bsearch atexit at_quick_exit signal pthread_once pthread_key_create lfind lsearch".split()
-)
+# How many arguments the C library gives the callback of each of these.
+_CALLBACK_ARITY = {
+    name: arity
+    for arity, names in enumerate(
+        (
+            "atexit at_quick_exit pthread_once call_once",
+            "signal pthread_key_create pthread_create thrd_create __cxa_atexit",
+            "qsort bsearch lfind lsearch on_exit",
+            "qsort_r",
+        )
+    )
+    for name in names.split()
+}
+_WITH_CONTEXT = ("pthread_create", "thrd_create", "__cxa_atexit", "on_exit")
 
 
 class Handover(NamedTuple):
@@ -37,7 +49,7 @@ class Handover(NamedTuple):
     entry: Entry
 
 
-def handovers(analysis: Analysis) -> Iterator[Handover]:
+def handovers(analysis: Analysis, wanted: Callable[[Entry], bool] = attrgetter("takes_env")) -> Iterator[Handover]:
     """Each env-bearing entry or stub that surely goes to a C function outside the program."""
     flow = analysis.flow
     for function, (_, facts) in flow.instances.items():
@@ -49,7 +61,7 @@ def handovers(analysis: Analysis) -> Iterator[Handover]:
             for position, node in enumerate(call.arguments):
                 for target in flow.functions_at(Site(function, node)):
                     entry = analysis.entries[target]
-                    if entry.takes_env and is_firm(analysis, flow.route(target, Site(function, node))):
+                    if wanted(entry) and is_firm(analysis, flow.route(target, Site(function, node))):
                         yield Handover(Site(function, call.site), call, position, entry)
 
 
@@ -62,20 +74,32 @@ def _passes_env_too(analysis: Analysis, handover: Handover) -> bool:
     if following and following[0][0] == words[handover.position][0]:
         return True
     if handover.entry.physical.hidden:
-        # A Go function exported under a C name takes a lowered funcval as two arguments.
-        site = Site(handover.site.function, handover.call.arguments[handover.position + 1]) if following else None
-        return handover.entry.physical.convention != "ccc" or bool(
-            site
-            and handover.call.callee != "pthread_create"
-            and any(one.object.sealed for one in analysis.flow.held_at(site))
-        )
+        # A lowered funcval is two arguments, and only LLGo's names tell a C function from one that takes it so.
+        module = handover.site.function.module
+        envs = [Site(handover.site.function, node) for node in handover.call.arguments[handover.position + 1 :][:1]]
+        held = [one.object for env in envs for one in analysis.flow.held_at(env)]
+        takes_pair = any(one.sealed for one in held) if analysis.indexes[module].is_llgo else bool(envs)
+        return takes_pair or handover.entry.physical.convention != "ccc"
     return any(word.is_pointer for _, word in words[handover.position + 1 :])
 
 
+def _loses_env(analysis: Analysis, handover: Handover) -> bool:
+    entry, callee = handover.entry, handover.call.callee
+    if entry.physical.hidden:
+        return needs_its_env(analysis, entry) and (callee in _CALLBACK_ARITY or not _passes_env_too(analysis, handover))
+    if callee in _CALLBACK_ARITY:
+        return entry.physical.fixed > _CALLBACK_ARITY[callee] or (entry.takes_env and callee not in _WITH_CONTEXT)
+    return entry.takes_env and not _passes_env_too(analysis, handover)
+
+
+def _may_take_env(entry: Entry) -> bool:
+    return entry.takes_env or any(pairing.pair.holds not in ("null", "unset") for pairing in entry.pairings)
+
+
 def check(analysis: Analysis) -> Iterator[Finding]:
-    for handover in handovers(analysis):
+    for handover in handovers(analysis, _may_take_env):
         site, call, _, entry = handover
-        if call.callee in _CONTEXT_FREE or not _passes_env_too(analysis, handover):
+        if _loses_env(analysis, handover):
             name = llgo.without_import_paths(entry.symbol.name)
             message = f"`{name}` takes an env, but `{call.callee}` will call it as a C function, without one"
             related = Related(analysis.program.place(entry.symbol), f"`{name}` is `{entry.physical}`")

@@ -52,7 +52,7 @@ def _key(program: Program) -> bytes:
 
 def _recalled(program: Program) -> list[Finding] | None:
     modules = program.modules
-    read, findings = cache.load("findings", modules[0].path, _key(program)) or (None, None)
+    read, findings = cache.load("findings", modules[0].path, _key(program)) or (None, [])
     if read is None or any(_hashed(modules[number].items[index].text) != digest for number, index, digest in read):
         return None
 

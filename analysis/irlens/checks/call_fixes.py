@@ -61,7 +61,9 @@ def fix_for(at: Place, call: Statement, wanted: Signature, found: list[Differenc
         return None
     if difference.kind == "convention":
         return _convention(at, call, wanted)
-    if difference.position < 0:
+    if difference.position < 0 or (not wanted.variadic and len(wanted.parameters) != len(call.shape.operands)):
+        return None
+    if difference.position >= wanted.fixed:
         return None
     repair = _attributes if difference.kind == "attribute" else _constant
     return repair(at, call, wanted, difference.position)

@@ -1,18 +1,21 @@
 """Direct calls against the functions that they name. This needs no flow, so it runs on every keystroke."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from irlens.checks.call_fixes import fix_for
 from irlens.checks.finding import Finding
 from irlens.checks.mismatch import mismatch
 from irlens.closures import llgo
 from irlens.closures.idioms import null_guard
-from irlens.closures.index import summary_of
+from irlens.closures.index import digest_of, summary_of
+from irlens.closures.summary import Contents
 from irlens.program.abi import Difference, Side, differences
 from irlens.program.cfg import predecessors
 from irlens.program.layout import layout_of
 from irlens.program.program import Program
 from irlens.syntax.code import Code, Statement
+from irlens.syntax.keywords import MERGEABLE_LINKAGES
 from irlens.syntax.module import Module, Place
 from irlens.syntax.outline import Item
 from irlens.syntax.types import Parameter, Signature, make_signature
@@ -20,8 +23,17 @@ from irlens.syntax.types import Parameter, Signature, make_signature
 _PLACING = frozenset(("sret", "byval", "inreg", "nest", "swiftself"))
 
 
+def _aliasee(module: Module, item: Item) -> Item | None:
+    """The function that an alias names, unless the linker may put another in its place."""
+    contents = digest_of(item, layout_of(module))
+    if not isinstance(contents, Contents) or not contents.alias or item.linkage in MERGEABLE_LINKAGES:
+        return None
+    return next((module.find("@", name) for _, name, offset in contents.pointers if not offset), None)
+
+
 def _side(module: Module, name: str) -> tuple[Item, Side] | None:
     item = module.find("@", name)
+    item = _aliasee(module, item) if item and item.kind == "global" else item
     facts = summary_of(item, module).facts if item and item.is_function else None
     return (item, Side(facts.signature, layout_of(module))) if item and facts and not facts.malformed else None
 
@@ -61,50 +73,56 @@ def _untaken_edge(code: Code, call: Statement) -> str:
     return ""
 
 
-def _at_calls(program: Program, module: Module, item: Item, name: str, called: Signature) -> Iterator[Finding]:
-    number = program.number_of(module)
-    owner = program.modules[program.resolve(number, name).module]
-    local, remote = _side(module, name), _side(owner, name)
-    if local is None:
-        return
-    compiled = Side(_as_compiled(called, local[1].signature), local[1].layout)
-    found = differences(compiled, local[1], program.target) + list(_borrowed(called, compiled.signature))
-    callee, side = Place.of_name(module, local[0]), local[1]
+class _Verdict(NamedTuple):
+    """How calls of one type differ from their callee, most serious first."""
+
+    found: list[Difference]
+    callee: Place
+    side: Side
+
+
+def _verdict(program: Program, number: int, name: str, called: Signature) -> _Verdict | None:
+    module, owner = program.modules[number], program.modules[program.resolve(number, name).module]
+    local = None if name.startswith("llvm.") else _side(module, name)
+    if local is None or (owner is module and local[1].signature is called):
+        return None
+    (callee, side), home = local, module
+    compiled = Side(_as_compiled(called, side.signature), side.layout)
+    found = differences(compiled, side, program.target) + list(_borrowed(called, compiled.signature))
     # A declaration with no prototype, as in old C, says nothing that a call could break.
-    unprototyped = local[0].kind == "declare" and side.signature.variadic and not side.signature.fixed
-    if unprototyped or all(one.severity == "information" for one in found):
-        found = [] if unprototyped else found
-        if remote and owner is not module and remote[0].kind == "define":
-            distant = differences(compiled, remote[1], program.target)
-            if distant and (not found or distant[0].severity != "information"):
-                found, callee, side = distant, Place.of_name(owner, remote[0]), remote[1]
+    if callee.kind == "declare" and side.signature.variadic and not side.signature.fixed:
+        found = []
+    remote = _side(owner, name) if owner is not module else None
+    if remote and remote[0].kind == "define" and all(one.severity == "information" for one in found):
+        distant = differences(compiled, remote[1], program.target)
+        if distant and (not found or distant[0].severity != "information"):
+            found, (callee, side), home = distant, remote, owner
     found.sort(key=lambda one: one.severity == "information")
-    code, subject = item.code if found else None, f"call of `{llgo.without_import_paths(name)}`"
-    for call in code.instructions if code else ():
-        if code and call.shape.signature is called and call.callee == name:
+    return _Verdict(found, Place.of_name(home, callee), side) if found else None
+
+
+def _at_calls(program: Program, at: Place, name: str, called: Signature, verdict: _Verdict) -> Iterator[Finding]:
+    (found, callee, side), code = verdict, at.item.code
+    for call in code.instructions:
+        if call.shape.signature is called and call.callee == name:
             difference, edge = found[0], _untaken_edge(code, call) if found[0].kind == "signature" else ""
             if edge == "live" and program.target.architecture == "wasm":
                 difference = difference._replace(effect="this edge is never taken, but it fails wasm validation")
             elif edge:
                 continue
             position = difference.position
-            place = Place.of(module, item, call, call.shape.operands[position] if position >= 0 else None)
-            fix = fix_for(place, call, side.signature, found) if callee.module is module else None
-            yield mismatch(place, subject, difference, callee, side, fix)
+            place = Place.of(at.module, at.item, call, call.shape.operands[position] if position >= 0 else None)
+            fix = fix_for(place, call, side.signature, found) if callee.module is at.module else None
+            yield mismatch(place, f"call of `{llgo.without_import_paths(name)}`", difference, callee, side, fix)
 
 
 def check(program: Program, module: Module, items: list[Item]) -> Iterator[Finding]:
     """The calls in some of a module's functions."""
-    agreeing: set[tuple[str, Signature]] = set()
-    alone = len(program.modules) == 1
+    verdicts: dict[tuple[str, Signature], _Verdict | None] = {}
+    number = program.number_of(module)
     for item in items:
         for call in summary_of(item, module).facts.direct if item.kind == "define" else ():
-            if call not in agreeing:
-                name, signature = call
-                callee = module.find("@", name)
-                plain = not callee or not callee.is_function or name.startswith("llvm.")
-                same = callee and not plain and summary_of(callee, module).facts.signature is signature
-                if plain or (same and callee and (alone or callee.kind == "define")):
-                    agreeing.add(call)
-                else:
-                    yield from _at_calls(program, module, item, name, signature)
+            if call not in verdicts:
+                verdicts[call] = _verdict(program, number, *call)
+            if verdict := verdicts[call]:
+                yield from _at_calls(program, Place.of_name(module, item), *call, verdict)

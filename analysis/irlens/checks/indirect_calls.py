@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from irlens.checks.finding import Finding, Related, Rule
+from irlens.checks.made import passes_both_words
 from irlens.checks.mismatch import mismatch
 from irlens.checks.proof import is_firm, origin_of, route_to
 from irlens.closures import llgo
@@ -11,7 +12,9 @@ from irlens.closures.calls import Record
 from irlens.closures.flow import Site
 from irlens.closures.solver import Location
 from irlens.program.abi import Difference, Side, differences, essence
+from irlens.program.cfg import predecessors
 from irlens.program.program import Symbol
+from irlens.syntax.code import Block, Code, Statement
 
 UNEXPECTED_ENV = Rule(
     "unexpected-env",
@@ -52,7 +55,7 @@ def _sides(analysis: Analysis, record: Record, target: Symbol) -> tuple[Side, Si
         if not with_env and (
             target in record.misfits or not analysis.flow.fits(record.call, record.function.module, target)
         ):
-            signature = record.semantic
+            signature = record.plain or record.semantic
     elif signature.hidden and not entry.takes_env:
         # A plain entry ignores a hidden env. That only goes wrong if it has a parameter in the env's place.
         wants_env = len(entry.physical.parameters) == len(signature.parameters) and target in record.misfits
@@ -60,12 +63,21 @@ def _sides(analysis: Analysis, record: Record, target: Symbol) -> tuple[Side, Si
     return Side(signature, layout), Side(entry.physical, analysis.indexes[target.module].layout)
 
 
+def _is_shifted(analysis: Analysis, record: Record, target: Symbol) -> bool:
+    """Whether a pair's second word goes in front of just the arguments that a target takes, and is not like them."""
+    passed, taken = (
+        [one.type.kind for one in signature.parameters]
+        for signature in (record.call.signature, analysis.entries[target].physical)
+    )
+    return passes_both_words(record) and passed[1:] == taken != passed[:-1]
+
+
 def _fault(analysis: Analysis, record: Record, target: Symbol) -> Difference | None:
     call, callee = _sides(analysis, record, target)
     for difference in differences(call, callee, analysis.program.target)[:1]:
         # C programs hand callbacks more arguments than they take, and native targets allow it.
         harmless = difference.severity == "warning" and difference.kind == "signature" and record.kind == "pointer"
-        if difference.severity != "information" and not harmless:
+        if difference.severity != "information" and (not harmless or _is_shifted(analysis, record, target)):
             return difference
     return None
 
@@ -80,10 +92,16 @@ def _may_be_merged(analysis: Analysis, record: Record, target: Symbol, suits: di
         isinstance(step, Site) and step.node in analysis.flow.instances[step.function].facts.results for step in route
     )
     has_good_target = any(record in suits.get(other, ()) for other in record.found)
-    if shared and ((has_good_target and (not is_llgo or suits.get(target))) or (record.unseen == "lost" and fields)):
+    # An entry of a private, constant table that no call suits is there for this call or for none.
+    known = analysis.flow.objects.get(target)
+    is_listed = bool(fields) and all(step.object.constant for step in fields) and known and not known.escaped
+    is_typed = is_llgo or record.kind == "funcval" or is_listed
+    if shared and ((has_good_target and (not is_typed or suits.get(target))) or (record.unseen == "lost" and fields)):
         return True
     code = analysis.place(record.site).item.code
     block = code.block_of(analysis.statement(record.site))
+    if has_good_target and not is_llgo and _is_chosen_by_a_tag(code, block):
+        return True
     for other in suits.get(target, ()):
         if other.function == record.function and other.kind == record.kind:
             if code.block_of(analysis.statement(other.site)) is not block and block is not code.blocks[0]:
@@ -91,6 +109,25 @@ def _may_be_merged(analysis: Analysis, record: Record, target: Symbol, suits: di
         elif not is_llgo and (fields or shared) and _shares_the_way(analysis, route, other, target):
             return True
     return False
+
+
+def _is_chosen_by_a_tag(code: Code, block: Block) -> bool:
+    """Whether the only way to a block is past a test of a flag, or of which number something is."""
+    before, seen = predecessors(code), {block}
+    while len(names := set(before[block.name])) == 1 and (block := code.block_named[names.pop()]) not in seen:
+        seen.add(block)
+        branch = code.instructions[block.end - 1]
+        test = code.definitions.get(branch.operand(0))
+        if branch.opcode == "switch" or (branch.opcode == "br" and len(branch.labels) > 1 and not _is_bound(test)):
+            return True
+    return False
+
+
+def _is_bound(test: Statement | None) -> bool:
+    """A loop's bound or a test for null says nothing of a function's type."""
+    if test is None or test.opcode != "icmp":
+        return False
+    return test.shape.flags[-1:] not in (("eq",), ("ne",)) or test.shape.operands[1].number is None
 
 
 def _shares_the_way(analysis: Analysis, route: list[Site | Location], other: Record, target: Symbol) -> bool:
@@ -102,8 +139,8 @@ def _finding(analysis: Analysis, record: Record, target: Symbol, difference: Dif
     place, definition = analysis.place(record.site), analysis.program.place(target)
     name = f"`{llgo.without_import_paths(target.name)}`"
     related = (Related(definition, f"{name} is `{entry.physical}`"), *origin_of(analysis, record, target))
-    passes_env = record.kind == "funcval" and call.signature is record.call.signature and not call.signature.hidden
-    if passes_env and not entry.takes_env and essence(record.semantic, call.layout) == essence(*callee):
+    passes_env = passes_both_words(record) and call.signature is record.call.signature and not call.signature.hidden
+    if passes_env and not entry.takes_env and essence(call.signature.without_env(), call.layout) == essence(*callee):
         effect = (
             "traps on wasm"
             if analysis.program.target.architecture == "wasm"
@@ -132,8 +169,9 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     for record in analysis.calls.records:
         for target in record.found:
             facts = analysis.flow.facts(target)
-            # A function that is only declared, to take its address, may have been given any type.
+            # A function that is only declared, to take its address, may have been given an empty type.
             known = target in analysis.flow.instances or analysis.indexes[target.module].is_llgo
+            known = known or bool(facts and facts.signature.fixed)
             if difference := _fault(analysis, record, target) if facts and known and not facts.malformed else None:
                 suspects.append((record, target, difference))
             else:

@@ -29,8 +29,8 @@ VARIADIC = Rule(
     "error",
     """A call and its callee disagree on where the variadic arguments start.
 
-    It is an error where the target moves such arguments (Apple arm64, wasm, and floating-point ones on x86-64,
-    ARM, RISC-V and Windows), and information elsewhere.
+    It is an error where the target moves such arguments (Apple arm64, wasm, ppc64le, floating-point ones on
+    x86-64, hard-float ARM, RISC-V and 64-bit Windows, and two-word ones on RISC-V), and information elsewhere.
     """,
 )
 ATTRIBUTE = Rule(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from irlens.checks import (
+    bare_code,
     barriers,
     c_callbacks,
     direct_calls,
@@ -11,31 +12,34 @@ from irlens.checks import (
     ffi_closure_env,
     ffi_lost_env,
     ffi_static_chain,
-    funcvals,
     indirect_calls,
     llvm_verdict,
     mismatch,
     names,
+    null_env,
     stack_lifetime,
     stubs,
     table_maps,
     table_offsets,
     transports,
+    unset_words,
 )
 from irlens.checks.finding import Finding
 from irlens.closures.analysis import Analysis
 from irlens.closures.index import Checkpoint, carry_on
-from irlens.config import FILE_NAME, Config
+from irlens.config import FILE_NAME, SEVERITIES, Config
 from irlens.limits import InputError
 from irlens.program.program import Program
-from irlens.syntax.module import Module
+from irlens.syntax.module import Module, Place
 from irlens.syntax.outline import Item
 
 # These look at one function and the headers that it names.
 _LOCAL = (direct_calls, stubs, table_maps)
 # These need the flow of the whole program.
 _BOUNDARIES = (table_offsets, ffi_lost_env, ffi_static_chain, ffi_closure_env)
-_GLOBAL = (indirect_calls, funcvals, c_callbacks, env_layout, stack_lifetime, transports, barriers, *_BOUNDARIES)
+# A place is reported once, so causes come before their symptoms.
+_CAUSES = (transports, bare_code, unset_words, null_env, env_layout)
+_GLOBAL = (*_CAUSES, indirect_calls, c_callbacks, stack_lifetime, barriers, *_BOUNDARIES)
 RULES = {
     rule.code: rule for file in (llvm_verdict, names, mismatch, *_GLOBAL, stubs, table_maps) for rule in file.RULES
 }
@@ -53,7 +57,10 @@ def global_findings(analysis: Analysis, checkpoint: Checkpoint = carry_on) -> li
         checkpoint()
         check: Callable[[Analysis], Iterator[Finding]] = file.check
         found += check(analysis)
-    return list({(finding.code, finding.place): finding for finding in found}.values())
+    by_place: dict[Place, Finding] = {}
+    for finding in sorted(found, key=lambda one: SEVERITIES.index(one.severity)):
+        by_place.setdefault(finding.place, finding)
+    return list(by_place.values())
 
 
 def all_findings(analysis: Analysis) -> list[Finding]:

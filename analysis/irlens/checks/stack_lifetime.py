@@ -1,15 +1,19 @@
 """Stack memory that is used after its frame has gone."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from irlens.checks.finding import Finding, Fix, Related, Rule
-from irlens.checks.proof import is_firm
+from irlens.checks.made import Made, closures_made, passes_both_words
+from irlens.checks.proof import is_firm, sole_location
 from irlens.closures import llgo
 from irlens.closures.analysis import Analysis
 from irlens.closures.edges import edges_from
-from irlens.closures.entries import Entry, Pairing
 from irlens.closures.flow import Site
+from irlens.closures.models import model_of
 from irlens.closures.solver import Location
+from irlens.closures.summary import Move
+from irlens.program.cfg import first_reached
 from irlens.program.program import Symbol
 from irlens.syntax.module import Place
 
@@ -18,8 +22,8 @@ STACK_ENV = Rule(
     "error",
     """A closure whose env, or a captured cell, is on the stack outlives that frame.
 
-    It is reported when the function that owns the frame returns the closure, hands it to a goroutine, or leaves it
-    where a call that the function does not lead to will find it.
+    It is reported when the function that owns the frame returns the closure, by value or through memory, hands it to a
+    goroutine, or leaves it where a call that the function does not lead to will find it.
     """,
 )
 TAIL_CALL = Rule(
@@ -34,14 +38,19 @@ TAIL_CALL = Rule(
 RULES = (STACK_ENV, TAIL_CALL)
 
 
-def _stack_part(analysis: Analysis, pairing: Pairing) -> tuple[Site, str] | None:
-    function, pair = pairing.site.function, pairing.pair
-    if pair.holds == "stack":
-        return Site(function, pair.env), "env"
-    facts = analysis.flow.instances[function].facts
-    on_stack = {node for node, kind, _ in facts.objects if kind == "stack"}
-    cells = [value for value, address, _, _ in facts.stores if address == pair.env and value in on_stack]
-    return (Site(function, cells[0]), "captured cell") if cells else None
+def _lent_cells(analysis: Analysis, made: Made, values: list[int]) -> Iterator[tuple[Site, Site]]:
+    """Stack cells that a caller has the closure's maker capture, each with the result that holds the closure."""
+    flow, maker = analysis.flow, made.site.function
+    facts = flow.instances[maker].facts
+    returned = [
+        at for at, node in enumerate(facts.results) if _stays_within(flow.route(made.env, Site(maker, node)), maker)
+    ]
+    for position in (at for at, node in enumerate(facts.parameters) if node in values and returned):
+        for cell in (one.object for one in flow.held_at(Site(maker, facts.parameters[position]))):
+            for call in flow.instances[cell.key.function].facts.calls if cell.kind == "stack" else ():
+                is_lent = call.callee == maker.name and call.arguments[position:][:1] == (cell.key.node,)
+                if is_lent and returned[0] < len(call.results):
+                    yield cell.key, Site(cell.key.function, call.results[returned[0]])
 
 
 def _leads_to(analysis: Analysis, function: Symbol) -> set[Symbol]:
@@ -59,39 +68,106 @@ def _stays_within(route: list[Site | Location], function: Symbol) -> bool:
     return bool(route) and all(not isinstance(step, Site) or step.function == function for step in route)
 
 
-def _is_taken_down(analysis: Analysis, function: Symbol, route: list[Site | Location]) -> bool:
-    """Whether a function stores again to the global that it left a closure in, as it must before returning."""
-    holders = [step.object.key.name for step in route if isinstance(step, Location) and step.object.kind == "global"]
+def _is_returned(analysis: Analysis, value: Site) -> bool:
+    results = (Site(value.function, node) for node in analysis.flow.instances[value.function].facts.results)
+    return any(_stays_within(analysis.flow.route(value, result), value.function) for result in results)
+
+
+def _is_taken_down(analysis: Analysis, function: Symbol, holder: Symbol) -> bool:
+    """Whether a function comes back to the global that it left a closure in, as it must before returning."""
+    users = {site.function.name for site in analysis.flow.mentions(holder)}
     instructions = analysis.program.place(function).item.code.instructions
-    return any(sum(one.opcode == "store" and one.refers_to(name) for one in instructions) > 1 for name in holders)
-
-
-def _way_out(analysis: Analysis, entry: Entry, pairing: Pairing) -> str:
-    flow, function = analysis.flow, pairing.site.function
-    facts, env = flow.instances[function].facts, Site(function, pairing.pair.env)
-    if any(_stays_within(flow.route(env, Site(function, result)), function) for result in facts.results):
-        return "is returned"
-    during = _leads_to(analysis, function)
-    for record in analysis.calls.records:
-        if entry.symbol in record.fitting and record.kind == "funcval" and record.function not in during:
-            route = flow.route(env, Site(record.function, record.call.env))
-            if is_firm(analysis, route) and not _is_taken_down(analysis, function, route):
-                return f"is called later by `{llgo.without_import_paths(record.function.name)}`"
-    output = (
-        facts.parameters[0] if facts.signature.env_index and "sret" in facts.signature.parameters[0].attributes else 0
+    return (
+        sum(one.callee in users or (one.opcode == "store" and one.refers_to(holder.name)) for one in instructions) > 1
     )
-    return "is returned" if any(store[:2] == (pairing.pair.env, output) for store in facts.stores) else ""
 
 
-def _escapes(analysis: Analysis) -> Iterator[Finding]:
-    for entry in analysis.entries.values():
-        for pairing in entry.pairings:
-            part = _stack_part(analysis, pairing) if pairing.pair.holds in ("heap", "stack") else None
-            if part and (entry.takes_env or pairing.pair.fields) and (way := _way_out(analysis, entry, pairing)):
-                message = f"this closure {way}, but its {part[1]} is in a stack frame that will be gone by then"
-                yield STACK_ENV.at(
-                    analysis.place(pairing.site), message, Related(analysis.place(part[0]), "allocated here")
-                )
+def _is_last_word(analysis: Analysis, made: Made) -> bool:
+    """Whether the function makes no call once the closure is made, so that only its callers can use it."""
+    code = analysis.place(made.site).item.code
+    calls = [one for one in code.instructions if one.shape.callee and model_of(one.callee) is None]
+    # The optimiser may have inlined the use, and left the stores.
+    is_optimised = analysis.flow.instances[made.site.function].facts.optimised
+    return not is_optimised and not first_reached(code, [analysis.statement(made.site)], calls)
+
+
+def _is_left_for_the_caller(analysis: Analysis, made: Made, stores: list[Move]) -> bool:
+    function = made.site.function
+    facts = analysis.flow.instances[function].facts
+    has_output = any("sret" in one.attributes for one in facts.signature.parameters[:1])
+    boxes = {node for node, kind, _ in facts.objects if kind == "heap"}
+    return any(
+        (has_output and address in facts.parameters[:1])
+        or (address in facts.parameters and _is_last_word(analysis, made))
+        or (address in boxes and _is_returned(analysis, Site(function, address)) and _is_last_word(analysis, made))
+        for _, address, _, _ in stores
+    )
+
+
+def _reads_a_global(analysis: Analysis, site: Site) -> bool:
+    facts = analysis.flow.instances[site.function].facts
+    return any(node == site.node and address in dict(facts.addresses) for node, address, _, _ in facts.loads)
+
+
+def _late_user(analysis: Analysis, made: Made, route: list[Site | Location], during: set[Symbol]) -> Symbol | None:
+    """The function outside `during` to which a route through memory surely takes a closure."""
+    outside = [at for at, step in enumerate(route) if isinstance(step, Site) and step.function not in during]
+    # Without memory on the way, it is only flow that lets a shared helper return it to another caller.
+    if not outside or not isinstance(route[outside[0] - 1], Location) or not is_firm(analysis, route):
+        return None
+    holders = [step.object.key for step in route if isinstance(step, Location) and step.object.kind == "global"]
+    user = route[outside[0]]
+    if not isinstance(user, Site) or any(_is_taken_down(analysis, made.site.function, one) for one in holders):
+        return None
+    # A function that makes closures may have put its own there first.
+    return None if analysis.flow.instances[user.function].facts.pairs else user.function
+
+
+def _later_callers(analysis: Analysis, made: Made) -> Iterator[Symbol | None]:
+    """Functions that the closure's maker does not lead to, and that fetch it to be called."""
+    flow = analysis.flow
+    envs = [
+        env
+        for one in analysis.calls.reaching(made.entry.symbol)
+        for env in [Site(one.function, one.call.env)]
+        if one.kind == "funcval" or (passes_both_words(one) and sole_location(analysis, env))
+    ]
+    if not envs:
+        return
+    during = _leads_to(analysis, made.site.function)
+    outside = sorted(site for site in flow.reached_from(made.env) if site.function not in during)
+    # The shortest way may be the maker's own use, so each read of a global is tried as a stop on the way.
+    stops = [(flow.route(made.env, site), site) for site in outside if _reads_a_global(analysis, site)]
+    for env in envs if outside else ():
+        detours = [there + onward[1:] for there, stop in stops if (onward := flow.route(stop, env))]
+        yield from (_late_user(analysis, made, route, during) for route in (flow.route(made.env, env), *detours))
+
+
+def _way_out(analysis: Analysis, made: Made, stores: list[Move]) -> str:
+    if _is_returned(analysis, made.env) or _is_left_for_the_caller(analysis, made, stores):
+        return "is returned"
+    caller = next(filter(None, _later_callers(analysis, made)), None)
+    return f"is called later by `{llgo.without_import_paths(caller.name)}`" if caller else ""
+
+
+def _escapes(analysis: Analysis, function: Symbol, closures: list[Made]) -> Iterator[Finding]:
+    facts = analysis.flow.instances[function].facts
+    on_stack = {node for node, kind, _ in facts.objects if kind == "stack"}
+    stores_of, stored_in = defaultdict[int, list[Move]](list), defaultdict[int, list[int]](list)
+    for store in facts.stores:
+        stores_of[store[0]].append(store)
+        stored_in[store[1]].append(store[0])
+    for made in closures:
+        values = stored_in[made.pair.env]
+        part = next((Site(function, node) for node in (made.pair.env, *values) if node in on_stack), None)
+        way = _way_out(analysis, made, stores_of[made.pair.env]) if part else ""
+        for cell, result in () if way else _lent_cells(analysis, made, values):
+            if _is_returned(analysis, result):
+                part, way = cell, f"is returned by `{llgo.without_import_paths(cell.function.name)}`"
+        if part and way:
+            what = "env" if part == made.env else "captured cell"
+            message = f"this closure {way}, but its {what} is in a stack frame that will be gone by then"
+            yield STACK_ENV.at(analysis.place(made.site), message, Related(analysis.place(part), "allocated here"))
 
 
 def _tail_calls(analysis: Analysis) -> Iterator[Finding]:
@@ -106,5 +182,11 @@ def _tail_calls(analysis: Analysis) -> Iterator[Finding]:
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
-    yield from _escapes(analysis)
+    by_maker = defaultdict[Symbol, list[Made]](list)
+    for made in closures_made(analysis):
+        is_closure = made.position is not None or (made.pair.fields and made.pair.code_first and not made.pair.loose)
+        if is_closure and made.pair.holds in ("heap", "stack"):
+            by_maker[made.site.function].append(made)
+    for function, closures in by_maker.items():
+        yield from _escapes(analysis, function, closures)
     yield from _tail_calls(analysis)

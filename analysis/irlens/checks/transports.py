@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from irlens.checks.finding import Finding, Related, Rule
+from irlens.checks.indirect_calls import MISSING_NULL_TEST
 from irlens.closures import llgo
 from irlens.closures.analysis import Analysis
 from irlens.closures.flow import Site
@@ -31,7 +32,7 @@ MIXED_TRANSPORT = Rule(
 MIXED_ABI = Rule(
     "mixed-abi",
     "error",
-    """A module of the stub ABI exchanges funcvals with a stubless one.
+    """Code of the stub ABI exchanges funcvals with stubless code.
 
     The stub side passes an env to every entry, and the stubless side does not. Rewrite every module together.
     """,
@@ -63,7 +64,7 @@ def passes_funcvals(analysis: Analysis, symbol: Symbol) -> bool:
 
 def _marks(analysis: Analysis, number: int) -> list[tuple[str, Site]]:
     """Swift and nested C functions use the same attributes under rules of their own, so they are left out."""
-    calls = [one for one in analysis.calls.records if one.function.module == number and one.call.signature.hidden]
+    calls = [one for one in analysis.calls.by_module[number] if one.call.signature.hidden]
     if not analysis.indexes[number].is_llgo and not any(one.call.signature.convention == "ccc" for one in calls):
         return []
     return list(analysis.stubless_marks(number))
@@ -98,11 +99,26 @@ def _mixed_abis(analysis: Analysis) -> Iterator[Finding]:
     abis = [analysis.abi(number).abi if index.is_llgo else "none" for number, index in enumerate(analysis.indexes)]
     reported = set()
     for site, other in _exchanges(analysis, abis) if {"stub", "stubless"} <= set(abis) else ():
-        if (site.function.module, other.module) not in reported:
-            reported.add((site.function.module, other.module))
+        if (sides := frozenset((site.function.module, other.module))) not in reported:
+            reported.add(sides)
             ours = abis[site.function.module]
             message = f"this {ours} module exchanges funcvals with one of the other ABI, so their arguments shift"
             yield MIXED_ABI.at(analysis.place(site), message, Related(analysis.program.place(other), "the other side"))
+
+
+def _forgotten_calls(analysis: Analysis, number: int, marks: list[tuple[str, Site]]) -> Iterator[Finding]:
+    """Calls in the stub ABI's manner, in front-end output that has no stubs and makes stubless calls."""
+    index = analysis.indexes[number]
+    if not marks or not index.is_llgo or analysis.calls.is_optimised(number) or any(map(llgo.is_stub, index.facts)):
+        return
+    transport, example = marks[-1]
+    for record in analysis.calls.by_module[number]:
+        is_safe = record.complete and all(analysis.entries[target].takes_env for target in record.found)
+        if record.transport == "stub" and record.call.form == "paired" and not record.doubt and not is_safe:
+            rule = MISSING_NULL_TEST if transport == "explicit" else MIXED_ABI
+            message = "this call always passes the env as an argument, which shifts those of a stubless entry"
+            other = Related(analysis.place(example), f"the rest of the module uses `{transport}`")
+            yield rule.at(analysis.place(record.site), message, other)
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
@@ -119,5 +135,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
                 other = Related(analysis.place(dict(every)[usual[0][0]]), f"`{usual[0][0]}` is used here")
                 message = f"this uses `{transport}` but the rest uses `{usual[0][0]}`, so envs get lost"
                 yield MIXED_TRANSPORT.at(analysis.place(site), message, other)
+    for number, own in enumerate(marks):
+        yield from _forgotten_calls(analysis, number, own)
     if len(analysis.indexes) > 1:
         yield from _mixed_abis(analysis)

@@ -30,6 +30,8 @@ class Record(NamedTuple):
     misfits: tuple[Symbol, ...]
     unseen: str
     doubt: str
+    # The type of an explicit call's edge for a null env.
+    plain: Signature | None
 
     @property
     def site(self) -> Site:
@@ -83,7 +85,11 @@ class CallTable:
         self.by_function: dict[Symbol, list[Record]] = {}
         for symbol in flow.instances:
             if calls := indirect_calls(flow.indexes[symbol.module].functions[symbol.name]):
-                self.by_function[symbol] = [self._record(symbol, call) for call in calls]
+                facts = flow.instances[symbol].facts
+                by_site, defers = {call.site: call for call in facts.calls}, _pops_defers(facts)
+                self.by_function[symbol] = [
+                    self._record(symbol, call, by_site.get(call.plain_edge), defers) for call in calls
+                ]
         self.records = [record for records in self.by_function.values() for record in records]
         self.by_module: list[list[Record]] = [[] for _ in flow.indexes]
         for record in self.records:
@@ -92,13 +98,24 @@ class CallTable:
     def is_optimised(self, module: int) -> bool:
         return self._optimised[module]
 
-    def _record(self, function: Symbol, call: Call) -> Record:
-        flow, facts = self.flow, self.flow.instances[function].facts
-        pushed = self._pushed_by_loop_bodies(function, call)
+    def reaching(self, target: Symbol) -> list[Record]:
+        """The calls that flow brings a function to."""
+        return self._by_target.get(target, [])
+
+    @lazy
+    def _by_target(self) -> dict[Symbol, list[Record]]:
+        found: dict[Symbol, list[Record]] = {}
+        for record in self.records:
+            for target in record.found:
+                found.setdefault(target, []).append(record)
+        return found
+
+    def _record(self, function: Symbol, call: Call, plain_edge: Call | None, defers: bool) -> Record:
+        flow, pushed = self.flow, self._pushed_by_loop_bodies(function, call) if defers else []
         sources = [site for holder in pushed for site in self._stored_in(holder)] or [Site(function, call.code)]
         held = [location for site in sources for location in flow.held_at(site)]
         found = tuple(sorted({target for site in sources for target in flow.functions_at(site)}))
-        edges = [call, *(other for other in facts.calls if other.site == call.plain_edge)]
+        edges = [call, plain_edge] if plain_edge else [call]
         misfits = tuple([one for one in found if not any(flow.fits(edge, function.module, one) for edge in edges)])
         strange = [
             one.object
@@ -108,7 +125,7 @@ class CallTable:
         unseen = (
             "lost" if any(one.key == LOST or one.kind != "unseen" for one in strange) else "open" if strange else ""
         )
-        record = Record(function, call, "pointer", "", found, misfits, unseen, "")
+        record = Record(function, call, "pointer", "", found, misfits, unseen, "", plain_edge and plain_edge.signature)
         kind, doubt = self._classify(record, is_method=any(one.object.kind == "method" for one in held))
         transport = call.signature.hidden or ("explicit" if call.form == "explicit" else "stub")
         return record._replace(kind=kind, transport=transport if kind == "funcval" else "", doubt=doubt)

@@ -33,7 +33,8 @@ class Entry(NamedTuple):
     def layout(self) -> list[Field]:
         """What its creators put in its env."""
         filled = [pairing.pair.fields for pairing in self.pairings if self.kind in ("closure", "bound")]
-        return sorted(max(filled, key=len) if filled else (), key=lambda field: field.offset)
+        fullest: tuple[Field, ...] = max(filled, key=len, default=())
+        return sorted(fullest, key=lambda field: field.offset)
 
     @property
     def captures(self) -> int:

@@ -76,9 +76,13 @@ def read_creation(code: Code, layout: Layout, entry: str, allocation: Statement,
 
 
 def read_env(code: Code, layout: Layout) -> Reading:
+    return read_through(code, layout, code.parameters[code.header.shape.signature.env_index :][:1])
+
+
+def read_through(code: Code, layout: Layout, pointers: list[str]) -> Reading:
+    """`pointers` are local values that all hold the env."""
     slots, records, fields, strays = [], [], [], []
-    position = code.header.shape.signature.env_index
-    for user in real_uses(code, code.parameters[position]) if position < len(code.parameters) else ():
+    for user in (user for pointer in pointers for user in real_uses(code, pointer)):
         offset = constant_offset(user, layout)
         if offset is not None:
             fields.append(user)

@@ -101,7 +101,8 @@ class Evaluator(Recorder):
             self.values[one.result] = (moved(bases[0], *step) if bases[0][0] else self.unknown(),)
 
     def _allocate(self, one: Statement, size: int | None) -> None:
-        self.values[one.result] = (self.new_object("stack", size),)
+        self.values[one.result] = (made := self.new_object("stack", size),)
+        self.in_frame.add(made[0])
 
     def _load(self, one: Statement, words: tuple[Word, ...]) -> None:
         address = (self.words(one, one.shape.operands[0]) or (DATA,))[0]
@@ -121,6 +122,9 @@ class Evaluator(Recorder):
         value, where = one.shape.operands[:2]
         address, stored = (self.words(one, where) or (DATA,))[0], self.leaving(one, value)
         self.store_all(address, stored, words)
+        if len(stored) == 1:
+            # Whatever reads the address back may write through it.
+            self.filled.add(stored[0][0])
         if address[2]:
             self.filled.add(address[0])
         elif address[0]:
@@ -140,6 +144,7 @@ class Evaluator(Recorder):
         complete = len(whole) == 2 and UNSET not in whole
         if complete and self.layout.is_pair(base.type) and not llgo.is_interface(base.type):
             self.pair(whole[0], whole[1])
+            self.context_first_pair(whole[0], whole[1])
 
     def _phi(self, one: Statement, count: int) -> None:
         self.values[one.result] = tuple([(self.fresh(), 0, 0) for _ in range(count)])
@@ -158,7 +163,10 @@ class Evaluator(Recorder):
 
     def _select(self, one: Statement, count: int) -> None:
         choices = [self.leaving(one, value) for value in one.shape.operands[1:]]
-        self.values[one.result] = tuple([self.merge(*terms) for terms in zip(*choices)])
+        merged = self.values[one.result] = tuple([self.merge(*terms) for terms in zip(*choices)])
+        for term, *terms in zip(merged, *choices):
+            if any(choice[0] in self.in_frame for choice in terms):
+                self.in_frame.add(term[0])
 
     def _cast(self, one: Statement, count: int) -> None:
         words = self.words(one, one.shape.operands[0])

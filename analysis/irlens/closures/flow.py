@@ -343,8 +343,18 @@ class Flow(Solver):
         held = self.held_at(site)
         return [one.object.key for one in held if one.object.kind == "function" and not self.steps.is_astray(one)]
 
-    def route(self, source: Symbol | Site, site: Site) -> list[Site | Location]:
-        """The shortest way by which a function's address, or a node's value, reaches a node, fields included."""
+    def holders_of(self, object: Object) -> list[Site]:
+        """Every node that may point into an object."""
+        numbers = {number for number, location in enumerate(self.locations) if location.object is object}
+        nodes = (node for node in range(self._end) if not numbers.isdisjoint(self.holds[node]))
+        return list(filter(None, map(self.site_of, nodes)))
+
+    def reached_from(self, source: Site | int) -> set[Site]:
+        """The nodes to which a node's or a field's value goes."""
+        return set(filter(None, map(self.site_of, self._search(source, -1))))
+
+    def route(self, source: Symbol | Site | int, site: Site) -> list[Site | Location]:
+        """The shortest way by which a function's address, or a node's or a field's value, reaches a node."""
         steps, start = self._route(source, self.instances[site.function].base + site.node)
         seen = set()
         while (step := self.steps.came_from.get((start, source))) and step not in seen:
@@ -354,10 +364,11 @@ class Flow(Solver):
             steps = earlier and earlier + steps
         return steps
 
-    def _route(self, source: Symbol | Site, goal: int) -> tuple[list[Site | Location], int]:
-        """The way back as far as any arithmetic in a table map, and the node at which it starts."""
-        starts = [self.instances[source.function].base + source.node] if isinstance(source, Site) else None
-        came_from = dict.fromkeys(starts or self._sources.get(source, []), -1)
+    def _search(self, source: Symbol | Site | int, goal: int) -> dict[int, int]:
+        """The node that each one is first reached from, breadth first."""
+        if isinstance(source, Site):
+            source = self.instances[source.function].base + source.node
+        came_from = dict.fromkeys([source] if isinstance(source, int) else self._sources.get(source, []), -1)
         queue = deque(came_from)
         while queue and goal not in came_from:
             node = queue.popleft()
@@ -365,6 +376,11 @@ class Flow(Solver):
                 if following not in came_from and following > LOST:
                     came_from[following] = node
                     queue.append(following)
+        return came_from
+
+    def _route(self, source: Symbol | Site | int, goal: int) -> tuple[list[Site | Location], int]:
+        """The way back as far as any arithmetic in a table map, and the node at which it starts."""
+        came_from = self._search(source, goal)
         steps: list[Site | Location] = []
         start = -1
         while goal in came_from:

@@ -36,6 +36,7 @@ def inert(to: Recorder, given: Arguments) -> Words:
 
 def _filled(to: Recorder, given: Arguments) -> Words:
     to.filled.add(given.word(0)[0])
+    to.zeroed.add(given.word(0)[0])
     return (given.word(0),)
 
 

@@ -35,6 +35,7 @@ class Recorder:
         self.calls: list[Call] = []
         # The site, symbol and second word of each pair, and whether it is loose.
         self._pairs: list[tuple[int, str, Term, bool]] = []
+        self._possible_pairs: list[tuple[int, str, Term, bool]] = []
         self._names: dict[int, str] = {}
         # What each store put at a node and offset: its words, their type, and its instruction.
         self.written: dict[int, dict[int, tuple[Words, Type, int]]] = {}
@@ -42,6 +43,9 @@ class Recorder:
         self.shared: set[int] = set()
         # Objects that may be written in some way that `written` does not show.
         self.filled: set[int] = set()
+        self.zeroed: set[int] = set()
+        # Nodes that may point into this frame.
+        self.in_frame: set[int] = set()
 
     def fresh(self) -> int:
         self.origins.append(self.at)
@@ -116,6 +120,17 @@ class Recorder:
     def pair(self, code: Term, env: Term, loose: bool = False) -> None:
         if code[0] in self._names and not code[1]:
             self._pairs.append((self.fresh(), self._names[code[0]], env, loose))
+
+    def context_first_pair(self, env: Term, code: Term) -> None:
+        if code[0] in self._names and not code[1] and env[0] in self.objects:
+            self._possible_pairs.append((self.fresh(), self._names[code[0]], env, False))
+
+    def null_after(self, code: Term) -> None:
+        if code[0] in self._names and not code[1]:
+            self._possible_pairs.append((self.fresh(), self._names[code[0]], NULL, True))
+
+    def possible_pairs(self) -> tuple[Pair, ...]:
+        return tuple([self._described(*pair)._replace(code_first=pair[2] == NULL) for pair in self._possible_pairs])
 
     def pairs(self) -> tuple[Pair, ...]:
         """The pairs, once every store is known."""

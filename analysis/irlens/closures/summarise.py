@@ -1,5 +1,7 @@
 """Reduces one function to its summary."""
 
+from itertools import pairwise
+
 from irlens.closures import llgo
 from irlens.closures.defers import match_defers
 from irlens.closures.evaluation import Evaluator, Plan
@@ -73,6 +75,8 @@ class _Summariser(Evaluator):
             tuple(self.unknowns),
             tuple(self.calls),
             pairs,
+            self.possible_pairs(),
+            self._half_filled() if self.objects else (),
             tuple(self.tail_calls),
             pops,
             self.unfolded,
@@ -126,10 +130,16 @@ class _Summariser(Evaluator):
             )
         if signature.hidden:
             del given[signature.env_index]
-        arguments = tuple([self.node(term) for words in given for term in words])
+        terms = [term for words in given for term in words]
+        if NULL in terms:
+            for before, term in pairwise(given):
+                if term == (NULL,) and len(before) == 1:
+                    self.null_after(before[0])
+        arguments = tuple(map(self.node, terms))
         results = tuple([self.fresh() for _ in range(count)])
         self.values[one.result] = tuple([(node, 0, 0) for node in results])
-        call = Call(self.fresh(), one.callee, signature, arguments, results, self.node(env), null_env=env == NULL)
+        is_null = env == NULL or bool(env == UNSET and one.callee)
+        call = Call(self.fresh(), one.callee, signature, arguments, results, self.node(env), null_env=is_null)
         if not call.callee:
             code = self.words(one, callee)[0]
             call = call._replace(code=self.node(code), form="interface" if env[0] in self.receivers else "")
@@ -163,7 +173,7 @@ class _Summariser(Evaluator):
         terms = [term for words in passed for term in words]
         envs = [term for term in terms if self.objects.get(term[0], ("",))[0] == "heap"]
         terms += [term for env in envs for words, _, _ in self.written.get(env[0], {}).values() for term in words]
-        in_frame = any(self.objects.get(term[0], ("",))[0] == "stack" for term in terms)
+        in_frame = any(term[0] in self.in_frame for term in terms)
         if in_frame and not one.callee.startswith("llvm."):
             self.tail_calls.append(self.fresh())
         self.optimised = self.optimised or not llgo.is_stub(self.code.header.result)
@@ -189,6 +199,18 @@ class _Summariser(Evaluator):
                 position, other = self.indirect[unit.call], self.indirect[unit.plain_edge]
                 calls[position] = calls[position]._replace(plain_edge=calls[other].site)
                 calls[other] = calls[other]._replace(form="plain-edge")
+
+    def _half_filled(self) -> tuple[int, ...]:
+        return tuple(
+            [
+                node
+                for node, (_, size) in self.objects.items()
+                if size == 2 * self.word
+                and node not in self.zeroed
+                and node in self.shared
+                and sum(len(words) for words, _, _ in self.written.get(node, {}).values()) < 2
+            ]
+        )
 
     def _mark_unset_halves(self) -> None:
         """Marks a word that is read from a private two-word object whose other word alone is ever written."""

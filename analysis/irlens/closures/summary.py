@@ -51,7 +51,7 @@ class Pair(NamedTuple):
     """A symbol and a second word, put side by side. It is a funcval if the symbol is used as one.
 
     `holds` is null, unset, heap or stack (a new object of `size` bytes), global or value. A `loose` pair is
-    only two neighbouring stores.
+    only two neighbouring stores or arguments.
     """
 
     site: int
@@ -63,6 +63,7 @@ class Pair(NamedTuple):
     fields: tuple[Field, ...] = ()
     # Whether `fields` is all that the env holds: it starts out unset, and is not handed to anything to fill.
     private: bool = False
+    code_first: bool = True
 
 
 class Facts(NamedTuple):
@@ -90,6 +91,10 @@ class Facts(NamedTuple):
     unknowns: tuple[int, ...] = ()
     calls: tuple[Call, ...] = ()
     pairs: tuple[Pair, ...] = ()
+    # Pairs that only checks heed: those with the symbol second, and a symbol passed just before a null.
+    possible_pairs: tuple[Pair, ...] = ()
+    # Two-word objects that start out unset, and of which this function does not write both words.
+    half_filled: tuple[int, ...] = ()
     # Sites of `tail` calls that are given an address in this frame.
     tail_calls: tuple[int, ...] = ()
     # Nodes that are read from a defer record.

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate, chain, repeat
 from typing import NamedTuple
 
 from irlens.program.layout import Layout
 from irlens.program.targets import Target
-from irlens.syntax.types import Parameter, Signature, Type
+from irlens.syntax.types import Parameter, Signature, Type, make_signature
 
 Scalars = tuple[str, ...]
 
 _MOST_LISTED_SCALARS = 64
 _EXTENSIONS = ("signext", "zeroext")
 _WIDE_EXTENSION = re.compile(r"riscv64|powerpc64|ppc64|s390x|mips64|loongarch64|sparcv9").match
+_SPARE = frozenset(("swiftself", "swifterror"))
+_NARROW = ("i1", "i8", "i16", "i32")
 _CALLEE_POPS = ("x86_stdcallcc", "x86_fastcallcc", "x86_thiscallcc", "tailcc", "swifttailcc")
 
 
@@ -73,12 +76,21 @@ def differences(call: Side, callee: Side, target: Target) -> list[Difference]:
     """Most serious first."""
     if call == callee:
         return []
+    call = Side(_without_spare_registers(call.signature, callee.signature), call.layout)
     found = [*_conventions(call, callee, target), *_types(call, callee, target)]
     if len(call.signature.parameters) >= callee.signature.fixed:
         found += _variadics(call, callee, target)
     if not any(one.kind == "signature" and one.severity == "error" for one in found):
         found += _attributes(call, callee, target)
     return sorted(found, key=lambda one: ("error", "warning", "information").index(one.severity))
+
+
+def _without_spare_registers(ours: Signature, theirs: Signature) -> Signature:
+    """Swift calls any function with a context and an error register, and one that has no use for them omits them."""
+    kept = ours.parameters
+    while len(kept) > theirs.fixed and "swift" in ours.convention and _SPARE.intersection(kept[-1].attributes):
+        kept = kept[:-1]
+    return ours if ours.variadic else make_signature(ours.result, kept, len(kept), False, ours.convention)
 
 
 def _conventions(call: Side, callee: Side, target: Target) -> Iterator[Difference]:
@@ -99,6 +111,19 @@ def _conventions(call: Side, callee: Side, target: Target) -> Iterator[Differenc
         yield Difference("convention", "error", what, effect)
 
 
+def _moves_variadic_floats(target: Target, call: Signature) -> bool:
+    if target.architecture == "arm":
+        return target.triple.endswith("hf") or target.is_windows or call.convention == "arm_aapcs_vfpcc"
+    return target.architecture == "riscv" or (target.is_windows and target.architecture != "x86")
+
+
+def _has_unaligned_pair(call: Signature, disputed: int, fixed: int, layout: Layout) -> bool:
+    first = min(call.fixed, fixed)
+    registers = [-(-layout.size(one.type) // layout.word) for one in call.parameters[: first + disputed]]
+    is_pair = [layout.measure(one.type).align == 2 * layout.word for one in call.parameters]
+    return any(is_pair[at] and sum(registers[:at]) % 2 for at in range(first, len(registers)))
+
+
 def _variadics(call: Side, callee: Side, target: Target) -> Iterator[Difference]:
     ours, theirs = call.signature, callee.signature
     if ours.variadic == theirs.variadic and (not ours.variadic or ours.fixed == theirs.fixed):
@@ -115,8 +140,12 @@ def _variadics(call: Side, callee: Side, target: Target) -> Iterator[Difference]
         effect = "on wasm variadic arguments go in a buffer, so the signatures differ and the call traps"
     elif disputed and target.is_apple and target.architecture == "aarch64":
         effect = "on Apple arm64 variadic arguments go on the stack and fixed ones in registers"
-    elif floats and (target.architecture in ("arm", "riscv") or target.is_windows):
+    elif floats and _moves_variadic_floats(target, ours):
         effect = "on this target variadic floating-point arguments go in integer registers"
+    elif target.architecture == "riscv" and _has_unaligned_pair(ours, len(disputed), theirs.fixed, call.layout):
+        effect = "on RISC-V a variadic argument of two words starts at an even register, and a fixed one need not"
+    elif theirs.variadic and not ours.variadic and target.triple.startswith(("powerpc64le", "ppc64le")):
+        effect = "the caller reserves no parameter save area, so the callee overwrites part of its frame"
     elif floats and not ours.variadic and target.architecture in ("x86_64", ""):
         effect = "the caller leaves AL unset, so the callee may not save its floating-point arguments"
     else:
@@ -137,11 +166,24 @@ def _lowered_alone(ours: Signature, theirs: Signature, layout: Layout) -> bool:
     )
 
 
+def _as_received(given: tuple[Parameter, ...], layout: Layout, wanted: Scalars, target: Target) -> Scalars:
+    """The scalars of some values, each named as the other side names it if its register holds the same bits."""
+    found = [(part, one.attributes) for one in given for part in scalars(one.type, layout)]
+    shares_registers = target.architecture in ("x86_64", "aarch64") and not target.is_windows
+
+    def received(part: str, attributes: tuple[str, ...], other: str) -> str:
+        is_widened = part in _NARROW and other in _NARROW[_NARROW.index(part) :] and set(attributes) & set(_EXTENSIONS)
+        return other if is_widened or (shares_registers and {part, other} == {"vector8", "double"}) else part
+
+    return tuple([received(*one, other) for one, other in zip(found, chain(wanted, repeat("")))])
+
+
 def _types(call: Side, callee: Side, target: Target) -> Iterator[Difference]:
     ours, theirs = call.signature, callee.signature
     passed = ours.parameters[: theirs.fixed] if theirs.variadic else ours.parameters
-    given, wanted = _flat(passed, call.layout), _flat(theirs.parameters, callee.layout)
-    expected, returned = scalars(ours.result.type, call.layout), scalars(theirs.result.type, callee.layout)
+    wanted, expected = _flat(theirs.parameters, callee.layout), scalars(ours.result.type, call.layout)
+    given = _as_received(passed, call.layout, wanted, target)
+    returned = _as_received((theirs.result,), callee.layout, expected, target)
     traps = "on wasm the signatures differ, so the call traps" if target.architecture == "wasm" else ""
     if (given, expected) != (wanted, returned) and (
         _lowered_alone(ours, theirs, call.layout) or _lowered_alone(theirs, ours, callee.layout)
@@ -158,7 +200,12 @@ def _types(call: Side, callee: Side, target: Target) -> Iterator[Difference]:
         if [one.type for one in passed] != [one.type for one in theirs.parameters]:
             what = f"the call is `{ours}` but the callee is `{theirs}`"
             yield Difference("signature", "information", what, "the machine-level call is the same")
-    elif given[: len(wanted)] == wanted and not traps and theirs.convention not in _CALLEE_POPS:
+    elif (
+        given[: len(wanted)] == wanted
+        and len(passed) > theirs.fixed
+        and not traps
+        and theirs.convention not in _CALLEE_POPS
+    ):
         yield Difference("signature", "warning", arity, "the callee ignores the rest, which LLVM leaves undefined")
     elif len(passed) != theirs.fixed:
         yield Difference(
@@ -187,14 +234,18 @@ def _extension(giver: Parameter, taker: Parameter, target: Target) -> str:
     """The extension that the receiving side relies on and does not get."""
     needed = next((name for name in _EXTENSIONS if name in taker.attributes), "")
     register = 64 if _WIDE_EXTENSION(target.triple) else 32
-    return needed if needed not in giver.attributes and 0 < taker.type.count < register else ""
+    # A narrower value that is zero-extended has a clear sign bit, so it is sign-extended too.
+    is_met = needed in giver.attributes or ("zeroext" in giver.attributes and giver.type.count < taker.type.count)
+    return needed if not is_met and 0 < taker.type.count < register else ""
 
 
-def _one_sided(attribute: str, target: Target) -> tuple[str, str]:
+def _one_sided(attribute: str, convention: str, target: Target) -> tuple[str, str]:
     """The severity and the effect of an attribute that only one side has."""
     architecture = target.architecture
     if attribute == "sret" and architecture == "aarch64":
         return "error", "on AArch64 an `sret` address goes in X8 and an ordinary one in X0"
+    if attribute == "sret" and architecture == "x86_64" and convention == "swiftcc":
+        return "error", "under `swiftcc` an `sret` address goes in RAX and an ordinary one in RDI"
     if attribute == "sret" and architecture == "x86" and not target.is_windows:
         return "error", "on x86 the callee pops an `sret` address, so the stack ends up off by a word"
     if attribute == "byval" and architecture in ("wasm", "riscv"):
@@ -209,21 +260,30 @@ def _one_sided(attribute: str, target: Target) -> tuple[str, str]:
     return "information", "it does not change the machine-level call on this target"
 
 
+def _counterparts(call: Side, callee: Side) -> Iterator[tuple[int, Parameter, Parameter]]:
+    """Each argument with the parameter that starts at the same scalar, however the two sides group them."""
+
+    def by_start(side: Side) -> dict[int, tuple[int, Parameter]]:
+        counts = [len(scalars(one.type, side.layout)) for one in side.signature.parameters]
+        return dict(zip(accumulate(counts, initial=0), enumerate(side.signature.parameters)))
+
+    theirs = by_start(callee)
+    yield from ((at, left, theirs[start][1]) for start, (at, left) in by_start(call).items() if start in theirs)
+
+
 def _attributes(call: Side, callee: Side, target: Target) -> Iterator[Difference]:
     ours, theirs = call.signature, callee.signature
     if missing := _extension(theirs.result, ours.result, target):
         what = f"the call expects a `{missing}` result but the callee does not promise one"
         yield Difference("attribute", "error", what, "the caller uses upper bits that the callee did not set")
-    if not theirs.variadic and len(ours.parameters) != len(theirs.parameters):
-        return
-    for at, (left, right) in enumerate(zip(ours.parameters, theirs.parameters)):
+    for at, left, right in _counterparts(call, callee):
         if missing := _extension(left, right, target):
             what = f"the callee expects argument {at + 1} to be `{missing}` but the call does not extend it so"
             yield Difference("attribute", "error", what, "the callee uses upper bits that the caller did not set", at)
         for attribute in sorted({*left.attributes} ^ {*right.attributes}):
             if attribute not in _EXTENSIONS:
                 side = "call" if attribute in left.attributes else "callee"
-                severity, effect = _one_sided(attribute, target)
+                severity, effect = _one_sided(attribute, ours.convention, target)
                 yield Difference(
                     "attribute", severity, f"argument {at + 1} is `{attribute}` on the {side} only", effect, at
                 )

@@ -1,0 +1,63 @@
+"""Every place where a function is put beside an env, in any front end's manner."""
+
+from typing import NamedTuple
+
+from irlens.closures.analysis import Analysis
+from irlens.closures.calls import Record
+from irlens.closures.entries import Entry
+from irlens.closures.flow import Site
+from irlens.closures.summary import Pair
+
+
+class Made(NamedTuple):
+    """`position` is the entry's parameter that gets the env, or None if nothing shows that one does."""
+
+    entry: Entry
+    site: Site
+    pair: Pair
+    position: int | None
+
+    @property
+    def env(self) -> Site:
+        return Site(self.site.function, self.pair.env)
+
+
+def passes_both_words(record: Record) -> bool:
+    """Whether a call's code and its env's argument come from one pair, be that a funcval or a C callback."""
+    return record.kind == "funcval" or record.call.form in ("paired", "siblings", "adjacent")
+
+
+def _position(analysis: Analysis, entry: Entry, env: Site, code_first: bool) -> int | None:
+    flow, signature = analysis.flow, entry.physical
+    if entry.takes_env:
+        return signature.env_index if code_first else None
+    calls = [
+        one for one in analysis.calls.reaching(entry.symbol) if flow.fits(one.call, one.function.module, entry.symbol)
+    ]
+    if code_first:
+        is_passed = any(passes_both_words(one) and not one.call.signature.hidden for one in calls)
+        return signature.env_index if is_passed and signature.could_take_env else None
+    # A front end that puts the env first in the pair, as TinyGo does, passes it last.
+    envs = set(flow.held_at(env))
+    last = (flow.held_at(Site(one.function, node)) for one in calls for node in one.call.arguments[-1:])
+    return signature.fixed - 1 if signature.fixed and not all(map(envs.isdisjoint, last)) else None
+
+
+def _find(analysis: Analysis) -> list[Made]:
+    pairings = [(entry, *pairing) for entry in analysis.entries.values() for pairing in entry.pairings]
+    for function, (_, facts) in analysis.flow.instances.items():
+        for pair in (*facts.pairs, *facts.possible_pairs):
+            entry = analysis.entry(function.module, pair.entry)
+            if entry and (pair in facts.possible_pairs or (pair.loose and not entry.takes_env)):
+                pairings.append((entry, Site(function, pair.site), pair))
+    return [
+        Made(entry, site, pair, _position(analysis, entry, Site(site.function, pair.env), pair.code_first))
+        for entry, site, pair in pairings
+    ]
+
+
+def closures_made(analysis: Analysis) -> list[Made]:
+    if Made not in analysis.calls.memo:
+        analysis.calls.memo[Made] = _find(analysis)
+    found: list[Made] = analysis.calls.memo[Made]
+    return found
