@@ -1,5 +1,7 @@
 """Which calls are made direct."""
 
+import re
+
 import pytest
 
 from rewrites.harness import ADDERS, PLAIN, TRANSPORTS, module, rewritten_alike
@@ -108,3 +110,8 @@ def test_an_explicit_tail_call_stays_one():
     text = hooked("%r = call i64 @main.last()\nshow %r", more=last)
     [result] = rewritten_alike(text, prints="2", passes=["all"], transport="explicit")
     assert "tail call i64 @main.inc(i64 1)\n  ret i64" in result
+
+
+def test_only_a_nil_funcval_reaches_the_runtime():
+    [text] = rewrite(hooked(hook(PLAIN) + CALL), passes=["all"])
+    assert re.findall(r"call void \S+AssertNilDeref\W+(i1 \S+)\)", text) == ["i1 true"]

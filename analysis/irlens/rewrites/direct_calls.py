@@ -15,13 +15,14 @@ from irlens.program.cfg import predecessors
 from irlens.program.program import Symbol
 from irlens.rewrites.call_edits import copied, returns_result, with_callee, without_env
 from irlens.rewrites.function_patch import FunctionPatch, local
-from irlens.rewrites.patch import Patch, symbol
+from irlens.rewrites.patch import ModulePatch, Patch, symbol
 from irlens.syntax.code import Block, Code, Statement
 from irlens.syntax.keywords import LOCAL_LINKAGES, MERGEABLE_LINKAGES
 from irlens.syntax.types import Signature
 
 NAME = "direct-calls"
 TITLE = "Call the only target directly"
+_NIL_CHECK = "irlens.panic_if_nil"
 
 
 def _callee(analysis: Analysis, record: Record) -> tuple[Symbol, Signature]:
@@ -147,6 +148,23 @@ def _collapse(function: FunctionPatch, unit: Unit, edge: Statement, text: str) -
     function.release(branch)
 
 
+def _define_nil_check(module: ModulePatch) -> None:
+    """Calling the runtime's assertion every time would cost more than the indirect call did."""
+    assertion = llgo.runtime_prefix(module.module) + llgo.NIL_ASSERTION
+    module.add(assertion, f"declare void {symbol(assertion)}(i1)")
+    module.add(
+        _NIL_CHECK,
+        f"define internal void @{_NIL_CHECK}(i1 %is_nil) alwaysinline {{",
+        "  br i1 %is_nil, label %panic, label %done",
+        "panic:",
+        f"  call void {symbol(assertion)}(i1 true) cold",
+        "  br label %done",
+        "done:",
+        "  ret void",
+        "}",
+    )
+
+
 def apply(analysis: Analysis, patch: Patch, record: Record) -> None:
     module = patch.modules[record.function.module]
     function = module.function(analysis.program.place(record.function).item)
@@ -157,13 +175,12 @@ def apply(analysis: Analysis, patch: Patch, record: Record) -> None:
     edits += [] if signature is call.shape.signature else without_env(code, call)
     module.add(target.name, f"declare {signature.spelled(symbol(target.name))}")
     if record.kind != "interface" and analysis.indexes[record.function.module].is_llgo and _may_be_nil(code, unit):
-        assertion, test = llgo.runtime_prefix(module.module) + llgo.NIL_ASSERTION, local(function.fresh("nil"))
-        module.add(assertion, f"declare void {symbol(assertion)}(i1)")
-        debug = function.debug_suffix(call)
+        _define_nil_check(module)
+        test, debug = local(function.fresh("nil")), function.debug_suffix(call)
         function.insert_before(
             first,
             f"{test} = icmp eq ptr {local(unit.code)}, null{debug}",
-            f"call void {symbol(assertion)}(i1 {test}){debug}",
+            f"call void @{_NIL_CHECK}(i1 {test}){debug}",
         )
     if unit.branch:
         _collapse(function, unit, call, copied(code, call, edits))
