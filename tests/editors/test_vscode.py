@@ -79,6 +79,21 @@ def test_reading_drawing_rewriting_and_saving(tmp_path):
     scenario.assert_is_stubless_and_runs(module)
 
 
+def test_each_rewrite_command_previews_or_says_that_it_has_nothing_to_do(tmp_path):
+    titles = {one["command"]: one["title"] for one in CONTRIBUTES["commands"]}
+    with workbench(scenario.write_module(tmp_path), scenario.environment(tmp_path)) as code:
+        preview = code.page.locator(".multiDiffEditor:visible")
+        expect(code.page.locator(".codelens-decoration").first).to_contain_text("closure")
+        # A cell can be an env only in a stubless program.
+        for name in ("by-value", "direct-calls", "all", "stubless", "cell-as-env"):
+            code.run("irlens: " + titles[f"irlens.rewrite.{name}"])
+            expect(preview).to_contain_text("main.ll")
+            code.pick("Apply" if name == "stubless" else "Discard")
+            expect(preview).to_have_count(0)
+        code.run("irlens: " + titles["irlens.rewrite.constants"])
+        expect(code.page.locator(".notifications-toasts")).to_contain_text("nothing to change")
+
+
 def test_a_workspaces_own_server_runs_only_once_it_is_trusted(tmp_path):
     module, env = scenario.write_module(tmp_path), scenario.environment(tmp_path)
     env["PATH"] = os.pathsep.join(folder for folder in os.get_exec_path() if not Path(folder, "irlens").exists())

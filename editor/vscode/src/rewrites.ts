@@ -10,7 +10,7 @@ import {
 } from "vscode-languageclient/node";
 import { previewAndApply } from "./preview";
 
-export const PASSES = ["stubless", "constants", "by-value", "direct-calls", "all"];
+export const PASSES = ["stubless", "constants", "by-value", "direct-calls", "cell-as-env", "all"];
 
 // Where the target does not settle the transport, the server offers an action for each.
 async function chosen(actions: CodeAction[]): Promise<CodeAction | undefined> {
