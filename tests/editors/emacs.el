@@ -1,4 +1,4 @@
-;;; Prints the hover at point.  -*- lexical-binding: t -*-
+;;; Prints the hover at point, and asks for the graph.  -*- lexical-binding: t -*-
 
 ;; Eglot connects after the next command, and batch mode runs none.
 (run-hooks 'post-command-hook)
@@ -10,3 +10,5 @@
     (eglot-hover-eldoc-function (lambda (text &rest _) (setq shown text)))
     (while (not shown) (accept-process-output nil 0.05)))
   (princ shown))
+
+(irlens-graph)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from editors import scenario
 from editors.scenario import COLUMN, EDITORS, LINE, TARGET
-from support.tools import require
+from support.tools import IRLENS, require
 
 HERE = Path(__file__).parent
 
@@ -36,7 +36,7 @@ def test_neovim_reads_rewrites_and_saves(tmp_path):
     scenario.assert_is_stubless_and_runs(module)
 
 
-def test_helix_shows_a_hover(tmp_path):
+def test_helix_shows_a_hover_and_draws_the_graph(tmp_path):
     require("hx")
     import termios
 
@@ -45,8 +45,9 @@ def test_helix_shows_a_hover(tmp_path):
     terminal, device = os.openpty()
     termios.tcsetwinsize(device, (50, 160))
     helix = subprocess.Popen(
-        ["hx", f"{module}:{LINE}:{COLUMN}"],
-        env={**env, "TERM": "xterm-256color"},
+        [shutil.which("hx"), f"{module}:{LINE}:{COLUMN}"],
+        # With only the server on PATH, Helix finds no browser to leave running.
+        env={**env, "TERM": "xterm-256color", "PATH": str(Path(IRLENS).parent)},
         stdin=device,
         stdout=device,
         cwd=module.parent,
@@ -62,16 +63,24 @@ def test_helix_shows_a_hover(tmp_path):
             if "target found" in words:
                 break
             os.write(terminal, b" k")
+        os.write(terminal, b":lsp-workspace-command irlens.openGraph\r")
+        for _ in range(120):
+            while select.select([terminal], [], [], 0.5)[0]:
+                os.read(terminal, 1 << 16)
+            if pages := list(Path(env["HOME"]).rglob("main.ll.html")):
+                break
     finally:
         helix.kill()
         helix.wait()
         os.close(terminal)
         os.close(device)
     scenario.assert_is_funcval_hover(words[words.index("funcval call") :])
+    assert pages
 
 
-def test_emacs_shows_a_hover(tmp_path):
+def test_emacs_shows_a_hover_and_draws_the_graph(tmp_path):
     require("emacs")
-    module = scenario.write_module(tmp_path)
+    module, env = scenario.write_module(tmp_path), scenario.environment(tmp_path)
     command = ["emacs", "--batch", "-l", EDITORS / "emacs/irlens.el", f"+{LINE}:{COLUMN}", module]
-    scenario.assert_is_funcval_hover(printed([*command, "-l", HERE / "emacs.el"], scenario.environment(tmp_path)))
+    scenario.assert_is_funcval_hover(printed([*command, "-l", HERE / "emacs.el"], env))
+    assert list(Path(env["HOME"]).rglob("main.ll.html"))
