@@ -1,5 +1,6 @@
 """A code lens on each entry. Its command needs nothing of the editor beyond LSP itself."""
 
+from pathlib import Path
 from typing import Any
 
 from lsprotocol import types as lsp
@@ -12,6 +13,17 @@ from irlens_server.server import Server
 
 SHOW_SITES = "irlens.showSites"
 _MOST_CHOICES = 12
+
+
+def _choices(made: list[Place], called: list[Place], path: str) -> dict[str, Place]:
+    """Where not all fit, each kind of site keeps its share."""
+    made = made[: max(_MOST_CHOICES // 2, _MOST_CHOICES - len(called))]
+    choices = {}
+    for verb, places in (("made", made), ("called", called[: _MOST_CHOICES - len(made)])):
+        for place in places:
+            elsewhere = "" if place.module.path == path else f" of {Path(place.module.path).name}"
+            choices[f"{verb} at line {place.line}{elsewhere}"] = place
+    return choices
 
 
 def register(server: Server) -> None:
@@ -28,10 +40,7 @@ def register(server: Server) -> None:
             if entry and entry.kind != "stub" and (entry.takes_env or made):
                 calls = (await callers_of(server, analysis)).get(entry.symbol, [])
                 parts = [entry.kind, *[counted(entry.captures, "capture")] * bool(entry.captures)]
-                parts += [
-                    f"made at {counted(made, 'site')}",
-                    f"called from {len({(one.caller, one.site) for one in calls})}",
-                ]
+                parts += [f"made at {counted(made, 'site')}", f"called from {len(call_places(analysis, calls))}"]
                 command = lsp.Command(" · ".join(parts), SHOW_SITES, arguments=[module.path, item.name])
                 found.append(lsp.CodeLens(server.positions.range(Place.of_name(module, item)), command))
         return found
@@ -49,18 +58,17 @@ def register(server: Server) -> None:
         entries = filter(
             None, (analysis.entries[symbol], analysis.entry(symbol.module, llgo.STUB_PREFIX + symbol.name))
         )
-        sites = [("made", analysis.place(pairing.site)) for entry in entries for pairing in entry.pairings]
-        sites += [
-            ("called", place) for place in call_places(analysis, (await callers_of(server, analysis)).get(symbol, []))
-        ]
-        choices = {f"{verb} at line {place.line}": place for verb, place in sites[:_MOST_CHOICES]}
+        made = [analysis.place(pairing.site) for entry in entries for pairing in entry.pairings]
+        called = call_places(analysis, (await callers_of(server, analysis)).get(symbol, []))
+        choices, total = _choices(made, called, arguments[0]), len(made) + len(called)
+        cut = f" ({len(choices)} of {total} sites)" if total > _MOST_CHOICES else ""
         if not choices or not server.supports("window.show_document.support"):
             server.window_show_message(
-                lsp.ShowMessageParams(lsp.MessageType.Info, ", ".join(choices) or "No site is known.")
+                lsp.ShowMessageParams(lsp.MessageType.Info, ", ".join(choices) + cut or "No site is known.")
             )
             return
         offered = [lsp.MessageActionItem(title) for title in choices]
-        question = lsp.ShowMessageRequestParams(lsp.MessageType.Info, "Go to", offered)
+        question = lsp.ShowMessageRequestParams(lsp.MessageType.Info, "Go to" + cut, offered)
         chosen = await server.window_show_message_request_async(question) if len(offered) > 1 else offered[0]
         if chosen and chosen.title in choices:
             target = server.positions.location(choices[chosen.title])
