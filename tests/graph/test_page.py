@@ -89,6 +89,17 @@ def test_boxes_and_arrows_lead_to_their_ir(show):
     expect(page.locator("#source mark")).to_contain_text("@main.adder(i64 40)")
 
 
+def test_a_box_where_the_details_open_stays_in_reach(show):
+    page = show(program("captures"))
+    box(page, "main.nested$1$1").click()
+    expect(page.locator("#details")).to_be_visible()
+    expect(box(page, "main.nested$1$1")).to_be_in_viewport(ratio=1)
+    page.click("#close")
+    page.click("#fit")
+    box(page, "main.nested$1$1").dblclick(delay=30)
+    expect(page.locator("#drawing .centre .title")).to_have_text("main.nested$1$1")
+
+
 def test_stubs_and_runtime_calls_are_hidden_until_wanted(show):
     page = show(program("constants"), "--function", "main.main")
     printing = page.locator("#drawing .node", has_text="runtime.Print")
@@ -151,9 +162,11 @@ def test_a_long_function_unfolds_several_blocks_at_a_time(show):
     blocks = "".join(f"b{n}:\n  br label %b{n + 1}\n" for n in range(199))
     page = show(f"define void @f() {{\n{blocks}b199:\n  ret void\n}}\n")
     page.click("#flow")
-    expect(page.locator("#status")).to_have_text("80 of 200 blocks")
+    expect(page.locator("#status")).to_have_text("12 of 200 blocks in f")
     page.locator("#drawing .more").press("Enter")
-    expect(page.locator("#status")).to_have_text("92 of 200 blocks")
+    expect(page.locator("#status")).to_have_text("24 of 200 blocks in f")
+    page.click("#all")
+    expect(page.locator("#drawing .node")).to_have_count(200)
 
 
 def test_markup_in_names_stays_text(show):

@@ -72,7 +72,7 @@ export function draw(scene, { select, enter, expand }) {
 
   const nodes = [...boxes].flatMap(([id, box]) => {
     const frame = frames.get(id);
-    const shape = button(boxShape(box, frame), box.tooltip, () => select(box.place, shape));
+    const shape = button(boxShape(box, frame), box.tooltip, () => select(box.place, shape, frame));
     shape.addEventListener("dblclick", () => enter(box.place.id));
     shape.addEventListener("pointerenter", () => {
       for (const arrow of arrows) arrow.shape.classList.toggle("near", arrow.link.from === id || arrow.link.to === id);

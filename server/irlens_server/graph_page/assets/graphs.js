@@ -3,6 +3,7 @@
 const MOST_CAPTURES = 4;
 const MOST_INSTRUCTIONS = 8;
 const MOST_ROOTS = 20;
+const MOST_BLOCKS_AT_FIRST = 30;
 const WIDEST_NAME = 44;
 const WIDEST_INSTRUCTION = 60;
 
@@ -69,11 +70,12 @@ export function controlFlow(functions, id) {
     centres: [...blocks.keys()].filter((block) => block === 0 || !targets.has(block)).slice(0, MOST_ROOTS),
     depth: Infinity,
     direction: "TB",
-    mostAtFirst: 80,
+    // The layout of a long function is so wide that its first screen would hold the entry block alone.
+    mostAtFirst: blocks.length <= MOST_BLOCKS_AT_FIRST ? MOST_BLOCKS_AT_FIRST : 12,
     mostEach: 40,
     expansionDepth: Infinity,
     size: blocks.length,
-    noun: "blocks",
+    noun: `blocks in ${clipped(functions[id].label, WIDEST_NAME, 16)}`,
     links: indexed(links),
     box(block) {
       const [name, first, last] = blocks[block];

@@ -17,13 +17,14 @@ const ARROWS = {
 };
 const MIDDLE = { x: 17, y: 9 };
 
-export function showLegend(mode) {
-  const item = (shape, meaning) => html("span", {}, svg("svg", { width: 34, height: 18 }, shape), meaning);
+// Beside an editor there is room only for the kinds of arrow that are `drawn`.
+export function showLegend(mode, drawn) {
+  const item = (shape, meaning, unused) => html("span", unused ? { class: "unused" } : {}, svg("svg", { width: 34, height: 18 }, shape), meaning);
   const box = (name) => boxShape({ title: "", details: [], classes: [name] }, { ...MIDDLE, width: 30, height: 14 });
   const arrow = (kind) => arrowShape(kind, [{ ...MIDDLE, x: 0 }, { ...MIDDLE, x: 33 }]);
   byId("legend").replaceChildren(
     ...Object.entries(BOXES[mode]).map(([name, meaning]) => item(box(name), meaning)),
-    ...Object.entries(ARROWS[mode]).map(([kind, meaning]) => item(arrow(kind), meaning)),
+    ...Object.entries(ARROWS[mode]).map(([kind, meaning]) => item(arrow(kind), meaning, !drawn.has(kind))),
     ...(mode === "calls" ? [html("span", {}, "↻ recursive")] : []),
     item(badgeShape("+3", MIDDLE), "click for more"),
   );

@@ -33,6 +33,10 @@ export class Scene {
     this.#grow({ [side]: [id] }, this.graph.expansionDepth, this.shown.size + EXPANSION);
   }
 
+  showAll() {
+    this.shown = new Set(Array(this.graph.size).keys());
+  }
+
   links() {
     return [...this.shown].flatMap((id) => this.graph.links(id, "to")).filter((link) => this.shown.has(link.to));
   }

@@ -33,6 +33,15 @@ export function follow(before, after) {
   set({ x: view.x + (before.x - after.x) * view.scale, y: view.y + (before.y - after.y) * view.scale });
 }
 
+// Pans no further than it takes to show a box.
+export function keepInSight(frame) {
+  const offset = (axis, extent, room) => {
+    const [start, end] = [-0.5, 0.5].map((half) => (frame[axis] + half * frame[extent]) * view.scale);
+    return Math.max(Math.min(view[axis], room - MARGIN - end), MARGIN - start);
+  };
+  set({ x: offset("x", "width", canvas.clientWidth), y: offset("y", "height", canvas.clientHeight) });
+}
+
 let dragged = 0;
 canvas.addEventListener("pointerdown", () => (dragged = 0));
 canvas.addEventListener("pointermove", (event) => {
