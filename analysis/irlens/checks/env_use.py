@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from irlens.closures import llgo
 from irlens.closures.analysis import Analysis
 from irlens.closures.entries import Entry
 from irlens.closures.envs import read_env, real_uses
@@ -62,6 +63,9 @@ def needs_its_env(analysis: Analysis, entry: Entry) -> bool:
         return entry.takes_env and entry.kind != "stub"
     if entry.takes_env or index.is_llgo:
         reading = read_env(item.code, index.layout)
+        users = [user for one in reading.strays if one.opcode == "icmp" for user in real_uses(item.code, one.result)]
+        if any(llgo.runtime_name(user.callee) == llgo.NIL_ASSERTION for user in users):
+            return entry.takes_env
         if reading.slots or reading.records or reading.fields:
-            return not any(one.opcode == "icmp" for one in reading.strays)
+            return not users
     return always_reads(analysis, entry.symbol, entry.physical.env_index)

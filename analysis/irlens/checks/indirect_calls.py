@@ -77,21 +77,33 @@ def _fault(analysis: Analysis, record: Record, target: Symbol) -> Difference | N
     for difference in differences(call, callee, analysis.program.target)[:1]:
         # C programs hand callbacks more arguments than they take, and native targets allow it.
         harmless = difference.severity == "warning" and difference.kind == "signature" and record.kind == "pointer"
+        harmless = harmless and not analysis.indexes[record.function.module].is_llgo
         if difference.severity != "information" and (not harmless or _is_shifted(analysis, record, target)):
             return difference
     return None
 
 
+def _breaks_its_pair(analysis: Analysis, record: Record, target: Symbol) -> bool:
+    """Whether a funcval's code is called bare, or a function that LLGo would have given a stub is paired itself."""
+    entry = analysis.entries[target]
+    if entry.takes_env:
+        return record.kind == "pointer" and record.call.shielded
+    return record.transport == "stub" and not record.unseen and any(one.pair.holds == "null" for one in entry.pairings)
+
+
 def _may_be_merged(analysis: Analysis, record: Record, target: Symbol, suits: dict[Symbol, list[Record]]) -> bool:
     """Whether the target may be meant for another call, and is here only because flow ignores conditions."""
     route, is_llgo = route_to(analysis, record, target), analysis.indexes[record.function.module].is_llgo
+    has_good_target = any(record in suits.get(other, ()) for other in record.found)
+    # Go's types are exact, so a call that can reach nothing else is wrong however its targets came.
+    if is_llgo and (_breaks_its_pair(analysis, record, target) or not (has_good_target or record.unseen)):
+        return False
     if not is_firm(analysis, route):
         return True
     fields = [step for step in route if isinstance(step, Location)]
     shared = any(step.stride or step.object.kind == "heap" for step in fields) or any(
         isinstance(step, Site) and step.node in analysis.flow.instances[step.function].facts.results for step in route
     )
-    has_good_target = any(record in suits.get(other, ()) for other in record.found)
     # An entry of a private, constant table that no call suits is there for this call or for none.
     known = analysis.flow.objects.get(target)
     is_listed = bool(fields) and all(step.object.constant for step in fields) and known and not known.escaped

@@ -51,6 +51,8 @@ def _is_called_with_it(analysis: Analysis, made: Made, record: Record) -> bool:
     entry = made.entry
     if not passes_both_words(record) or not analysis.flow.fits(record.call, record.function.module, entry.symbol):
         return False
+    if made.position is None or bool(record.call.signature.hidden) != bool(entry.physical.hidden):
+        return False
     if made.pair.loose and len(record.found) == 1 and analysis.flow.held_at(Site(record.function, record.call.env)):
         return False
     if record.kind != "funcval" and _tests_a_pointer(analysis, record):
@@ -60,7 +62,11 @@ def _is_called_with_it(analysis: Analysis, made: Made, record: Record) -> bool:
 
 def _is_a_fault(analysis: Analysis, made: Made) -> bool:
     entry, records = made.entry, analysis.calls.reaching(made.entry.symbol)
-    is_plain_funcval = entry.takes_env and not made.pair.loose
+    module, is_plain_funcval = made.site.function.module, entry.takes_env and not made.pair.loose
+    # Go code cannot set one word of a funcval, and the stub ABI never pairs a plain function itself.
+    is_go_value = made.site.node and not made.pair.loose and analysis.indexes[module].is_llgo
+    if is_go_value and (entry.takes_env or (llgo.is_literal(entry.symbol.name) and analysis.abi(module).abi == "stub")):
+        return needs_its_env(analysis, entry)
     calls = [] if is_plain_funcval else [one for one in records if _is_called_with_it(analysis, made, one)]
     if not (is_plain_funcval or calls) or any(_may_be_set_later(analysis, one, entry) for one in records):
         return False
@@ -70,9 +76,14 @@ def _is_a_fault(analysis: Analysis, made: Made) -> bool:
 
 def _null_pairs(analysis: Analysis) -> Iterator[Finding]:
     for made in closures_made(analysis):
-        is_null = made.pair.holds == "null" and made.position is not None and not llgo.stubbed(made.pair.entry)
+        is_null = made.pair.holds == "null" and made.entry.physical.could_take_env and not llgo.stubbed(made.pair.entry)
         if is_null and _is_a_fault(analysis, made):
             yield _finding(analysis, made.site, made.entry)
+
+
+def _is_exact(analysis: Analysis, record: Record) -> bool:
+    module = record.function.module
+    return record.complete and analysis.indexes[module].is_llgo and not analysis.calls.is_optimised(module)
 
 
 def _null_arguments(analysis: Analysis) -> Iterator[Finding]:
@@ -84,7 +95,8 @@ def _null_arguments(analysis: Analysis) -> Iterator[Finding]:
                 target
                 for record in records
                 for target in record.fitting
-                if record.kind == "funcval" and surely_reaches(analysis, record, target)
+                if record.kind == "funcval"
+                and (_is_exact(analysis, record) or surely_reaches(analysis, record, target))
             ]
             for target in targets or [analysis.program.resolve(function.module, call.callee)]:
                 entry = analysis.entries.get(target)

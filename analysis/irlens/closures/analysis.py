@@ -41,6 +41,7 @@ class Analysis:
             [partial] if partial else [index_of(module, checkpoint) for module in program.modules]
         )
         self._last_stored: dict[Site, set[Symbol] | None] = {}
+        self._abis: dict[int, ModuleAbi] = {}
         self.flow: Flow
         self.entries: dict[Symbol, Entry]
         self.calls: CallTable
@@ -142,6 +143,11 @@ class Analysis:
                 yield Site(Symbol(module, name), 0)
 
     def abi(self, module: int) -> ModuleAbi:
+        if module not in self._abis:
+            self._abis[module] = self._read_abi(module)
+        return self._abis[module]
+
+    def _read_abi(self, module: int) -> ModuleAbi:
         transports = sorted({transport for transport, _ in self.stubless_marks(module)})
         if next(self.stub_marks(module), None):
             return ModuleAbi("mixed" if transports else "stub", transports[0] if transports else "")
