@@ -2,6 +2,7 @@
 
 MAX_MODULE_BYTES = 512 * 2**20
 MAX_NESTING = 128
+LLVM_SECONDS, LLVM_SECONDS_PER_MEGABYTE = 10, 2
 
 
 class InputError(Exception):

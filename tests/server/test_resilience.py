@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -112,3 +113,27 @@ def test_no_process_outlives_the_editor(client):
     client.process.stdin.close()
     assert client.process.wait(30) == 1
     wait_until(lambda: all(map(is_gone, workers)))
+
+
+ENDLESS = """
+define void @f() !dbg !0 {
+  ret void, !dbg !1
+}
+!0 = distinct !DISubprogram(name: "f")
+!1 = distinct !DILocation(line: 1, scope: !0, inlinedAt: !1)
+"""
+
+
+def test_a_verifier_that_never_ends_is_given_up_on(client):
+    [found] = client.open(ENDLESS).diagnostics()
+    assert (found["code"], "no answer in 10 seconds" in found["message"]) == ("not-verified", True)
+
+
+def test_a_busy_worker_ends_with_its_input():
+    worker = subprocess.Popen([sys.executable, "-m", "irlens.llvm.worker"], stdin=subprocess.PIPE)
+    worker.stdin.write(b"verify %d\n%b" % (len(ENDLESS), ENDLESS.encode()))
+    worker.stdin.flush()
+    with pytest.raises(subprocess.TimeoutExpired):
+        worker.wait(1)
+    worker.stdin.close()
+    assert worker.wait(60) == 0

@@ -4,11 +4,16 @@ A request is a line `OPERATION SIZE` and then that many bytes.
 """
 
 import json
+import os
 import re
 import sys
 from collections.abc import Callable
+from queue import SimpleQueue
+from threading import Thread, Timer
 
 from llvmlite import binding
+
+from irlens.limits import LLVM_SECONDS, LLVM_SECONDS_PER_MEGABYTE
 
 _POSITION = re.compile(r"<string>:(\d+):(\d+): error: ([^\n]*)")
 
@@ -58,12 +63,32 @@ def disassemble(data: bytes) -> dict[str, str]:
 OPERATIONS: dict[str, Callable[[bytes], object]] = {"verify": verify, "disassemble": disassemble}
 
 
+def _read_requests(requests: "SimpleQueue[tuple[str, bytes]]") -> None:
+    """On a thread of its own, so that the process ends with its input even while LLVM is busy."""
+    while request := sys.stdin.buffer.readline().split():
+        requests.put((request[0].decode(), sys.stdin.buffer.read(int(request[1]))))
+    os._exit(0)
+
+
+def _give_up(seconds: int) -> None:
+    print(f"it gave no answer in {seconds} seconds", file=sys.stderr, flush=True)
+    os._exit(1)
+
+
 def main() -> None:
     # Without this, invalid IR that has debug info aborts the process.
     binding.set_option("", "-disable-auto-upgrade-debug-info")
-    while request := sys.stdin.buffer.readline().split():
-        answer = OPERATIONS[request[0].decode()](sys.stdin.buffer.read(int(request[1])))
-        print(json.dumps(answer), flush=True)
+    requests: SimpleQueue[tuple[str, bytes]] = SimpleQueue()
+    Thread(target=_read_requests, args=(requests,), daemon=True).start()
+    while True:
+        operation, data = requests.get()
+        # The verifier never ends on some cycles in debug info.
+        seconds = LLVM_SECONDS + (len(data) >> 20) * LLVM_SECONDS_PER_MEGABYTE
+        timer = Timer(seconds, _give_up, (seconds,))
+        timer.daemon = True
+        timer.start()
+        print(json.dumps(OPERATIONS[operation](data)), flush=True)
+        timer.cancel()
 
 
 if __name__ == "__main__":
