@@ -78,14 +78,15 @@ def _remember(program: Program, findings: list[Finding], read: set[Item]) -> Non
     cache.save("findings", program.modules[0].path, _key(program), (bodies, kept))
 
 
-def check_programs(programs: Sequence[Program], summarise: Callable[[list[Module]], None]) -> list[Finding]:
-    """`summarise` prepares modules for analysis. It is not called once a thread is running."""
+def check_programs(programs: Sequence[Program], summarise: Callable[[list[Module], bool], None]) -> list[Finding]:
+    """`summarise` prepares modules, with or without the cache. It is not called once a thread is running."""
     modules = [module for program in programs for module in program.modules]
     cached = set(modules) if cache.is_worthwhile(modules) else set()
     seen = {module for module in cached if cache.load("essence", module.path, cache.fingerprint(module))}
-    summarise([module for module in modules if module not in seen])
+    summarise([module for module in modules if module not in seen], bool(cached))
     recalled = {program: _recalled(program) if seen.intersection(program.modules) else None for program in programs}
-    summarise([module for program, found in recalled.items() if found is None for module in program.modules])
+    stale = [module for program, found in recalled.items() if found is None for module in program.modules]
+    summarise(stale, bool(cached))
 
     unverified = [
         one for one in modules if not (one in cached and cache.load("valid", one.path, cache.fingerprint(one)))

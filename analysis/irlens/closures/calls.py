@@ -156,7 +156,8 @@ class CallTable:
 
     def _pops_a_method(self, record: Record) -> bool:
         """Whether the code is read from defer or go records that were all given an interface's method."""
-        if pushed := self._pushed_by_loop_bodies(record.function, record.call):
+        defers = _pops_defers(self.flow.instances[record.function].facts)
+        if defers and (pushed := self._pushed_by_loop_bodies(record.function, record.call)):
             return all(map(self._holds_a_method, pushed))
         places = [
             (place.object, place.offset + offset)
@@ -181,7 +182,7 @@ class CallTable:
         return bool(stored) and stored <= methods
 
     def _loop_bodies(self, function: Symbol) -> list[Symbol]:
-        """The literals within a function, at any depth, that run no deferred calls of their own."""
+        """The literals within a function, at any depth, that run no deferred calls but may allocate a record."""
         found = [function]
         for outer in found:
             for _, name in self.flow.instances[outer].facts.addresses:
@@ -189,19 +190,19 @@ class CallTable:
                 body = self.flow.instances.get(inner)
                 if body and llgo.is_literal(name) and not _pops_defers(body.facts) and inner not in found:
                     found.append(inner)
-        return found[1:]
+        return [body for body in found[1:] if self.flow.instances[body].facts.allocations]
 
     def _pushed_by_loop_bodies(self, function: Symbol, call: Call) -> list[_Holder]:
         """Where a deferred call's code was put, if a range-over-func body deferred it."""
         program, summaries = self.flow.program, self.flow.indexes[function.module].functions
         facts, origins, _ = summaries[function.name]
-        if call.form == "interface" or call.code in facts.pops or not _pops_defers(facts):
+        if call.form == "interface" or call.code in facts.pops:
             return []
         offset = next((offset for node, _, offset, _ in facts.loads if node == call.code), None)
-        if offset is None:
+        bodies = [] if offset is None else [program.place(body).item for body in self._loop_bodies(function)]
+        if offset is None or not bodies:
             return []
         code = program.place(function).item.code
-        bodies = [program.place(body).item for body in self._loop_bodies(function)]
         return [
             _Holder(Site(Symbol(function.module, body.name), node), offset)
             for body, allocation in pushed_by_bodies(code, code.instructions[origins[call.code]], bodies)

@@ -314,7 +314,7 @@ class Flow(Solver):
 
     def held_at(self, site: Site) -> list[Location]:
         instance = self.instances.get(site.function)
-        return [self.locations[number] for number in sorted(self.at(instance.base + site.node))] if instance else []
+        return [self.locations[number] for number in sorted(self.holds[instance.base + site.node])] if instance else []
 
     def site_of(self, node: int) -> Site | None:
         """None for a field of an object."""

@@ -73,7 +73,6 @@ def is_barrier(instruction: Statement) -> bool:
 class UnitReader:
     def __init__(self, code: Code, layout: Layout) -> None:
         self.code, self.layout = code, layout
-        self._predecessors: dict[str, list[str]] | None = None
 
     def _code_pointer(self, call: Statement) -> tuple[str, tuple[Statement, ...]]:
         """The called value before any barriers and casts, and the barriers."""
@@ -128,9 +127,7 @@ class UnitReader:
         code, block = self.code, self.code.block_of(unit.call)
         if block is code.blocks[0]:
             return unit
-        if self._predecessors is None:
-            self._predecessors = predecessors(code)
-        guard = null_guard(code, block, self._predecessors)
+        guard = null_guard(code, block, predecessors(code))
         if guard is None or guard.tested != unit.env or guard.when_set != block.name:
             return unit
         other = code.block_named[guard.when_null]

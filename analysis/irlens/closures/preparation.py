@@ -93,20 +93,26 @@ def _digest_all(batches: list[_Batch], pool: Executor | None, progress: Progress
         for number, (module, items) in reversed(list(enumerate(batches))) if pool else ():
             assert pool
             futures[number] = pool.submit(_digest_elsewhere, headings[module], [item.text for item in items])
-    begun = []
+    elsewhere = list(futures)
+
+    def collect(wait: bool) -> None:
+        while elsewhere and not futures[elsewhere[0]].cancelled() and (wait or futures[elsewhere[0]].done()):
+            checkpoint()
+            number = elsewhere.pop(0)
+            # What a killed worker leaves undone is done when analysis first asks for it.
+            with suppress(BrokenExecutor):
+                adopt(*batches[number], pickle.loads(futures.pop(number).result()))
+
+    submitted = len(futures)
     for number, (module, items) in enumerate(batches):
-        if number in futures and not futures[number].cancel():
-            begun.append(number)
-            continue
-        progress(number + sum(future.done() and not future.cancelled() for future in futures.values()), len(batches))
+        if number >= len(batches) - submitted and not (number in futures and futures[number].cancel()):
+            break
+        progress(number + submitted - len(elsewhere), len(batches))
         for item in items:
             checkpoint()
             digest_of(item, layout_of(module))
-    for number in reversed(begun):
-        checkpoint()
-        # What a killed worker leaves undone is done when analysis first asks for it.
-        with suppress(BrokenExecutor):
-            adopt(*batches[number], pickle.loads(futures.pop(number).result()))
+        collect(wait=False)
+    collect(wait=True)
 
 
 def prepare(

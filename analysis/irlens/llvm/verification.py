@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from concurrent.futures import Future
+from contextlib import closing
 from threading import Thread
 from typing import Any, NamedTuple
 
@@ -68,13 +69,12 @@ class Verification:
 
     def _run(self, modules: Sequence[Module]) -> None:
         try:
-            found = [problem for module in modules for problem in verify(module, self._worker)]
+            with closing(self._worker):
+                found = [problem for module in modules for problem in verify(module, self._worker)]
         except Exception as error:
             self.problems.set_exception(error)
         else:
             self.problems.set_result(found)
-        finally:
-            self._worker.close()
 
     def cancel(self) -> None:
         self._worker.close()

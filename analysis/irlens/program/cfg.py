@@ -1,6 +1,7 @@
 """A function's control flow, by block name."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from irlens.syntax.code import Block, Code, Statement
 
@@ -12,6 +13,7 @@ def successors(code: Code, block: Block) -> list[str]:
     return last.labels if last.shape.opcode != "phi" else []
 
 
+@lru_cache(maxsize=4)
 def predecessors(code: Code) -> dict[str, list[str]]:
     """One entry for each edge, so a block may be listed twice."""
     found: dict[str, list[str]] = {block.name: [] for block in code.blocks}

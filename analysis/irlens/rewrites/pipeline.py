@@ -16,7 +16,7 @@ from irlens.rewrites.patch import Patch
 from irlens.rewrites.refusal import Obstacle, Refusal
 from irlens.rewrites.reshape import Reshaper
 from irlens.rewrites.vetting import INVALID_INPUT, require_valid, vet
-from irlens.syntax.module import Place
+from irlens.syntax.module import Module, Place
 from irlens.syntax.types import HIDDEN_ATTRIBUTES
 
 CAPTURE_PASSES = {one.NAME: one for one in (constants, by_value, cell_as_env)}
@@ -65,14 +65,20 @@ def _require_usable(program: Program, transport: str) -> None:
 
 
 class Rewriter:
-    """`wanted` narrows the improving passes to some variables or calls."""
+    """`wanted` narrows the improving passes to some variables or calls. `summarise` can speed up each analysis."""
 
-    def __init__(self, analysis: Analysis, transport: str = "", wanted: Filter | None = None) -> None:
+    def __init__(
+        self,
+        analysis: Analysis,
+        transport: str = "",
+        wanted: Filter | None = None,
+        summarise: Callable[[Sequence[Module]], None] = lambda modules: None,
+    ) -> None:
         if analysis.stale:
             raise ValueError("a stale analysis proves nothing about the text")
         self._before, self._wanted = analysis, wanted or (lambda analysis, one: True)
         self._analysis: Analysis | None = analysis
-        self._program = analysis.program
+        self._program, self._summarise = analysis.program, summarise
         self._transport, self._used_transport = transport, ""
         self._done: dict[str, Counter[str]] = {}
 
@@ -91,6 +97,7 @@ class Rewriter:
         if result is self._program:
             return False
         self._program, self._analysis = result, None
+        self._summarise(result.modules)
         return True
 
     def _stubless(self) -> None:

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
+from operator import sub
 from typing import NamedTuple
 
 from irlens.lazy import lazy
@@ -84,6 +85,15 @@ class Mention(NamedTuple):
     name: str
     start: int
     end: int
+
+
+class _Holes(NamedTuple):
+    """Each hole's span, its offset in the skeleton, and the characters that the holes before it hide."""
+
+    starts: list[int]
+    ends: list[int]
+    in_skeleton: list[int]
+    hidden: list[int]
 
 
 class Code:
@@ -188,17 +198,16 @@ class Code:
         return name
 
     @lazy
-    def _holes(self) -> tuple[list[Span], list[int], list[int]]:
-        """Each hole's span, its offset in the skeleton, and the characters that the holes before it hide."""
-        spans = [Span(*match.span()) for match in lexer.HOLE.finditer(self.text)]
-        hidden = [0, *accumulate(end - start - 1 for start, end in spans)]
-        return spans, [span.start - before for span, before in zip(spans, hidden)], hidden
+    def _holes(self) -> _Holes:
+        # The parts come in threes: the text before a hole, its sigil, and its name.
+        lengths = list(map(len, lexer.HOLE.split(self.text)))
+        ends, hidden = list(accumulate(lengths)), list(accumulate(lengths[2::3], initial=0))
+        return _Holes(ends[:-1:3], ends[2::3], list(map(sub, ends[:-1:3], hidden)), hidden)
 
     def offset(self, statement: Statement, at: int) -> int:
         """The offset in the item of an offset that a statement's shape holds."""
-        _, in_skeleton, hidden = self._holes
         at += statement.at
-        return at + hidden[bisect_left(in_skeleton, at)]
+        return at + self._holes.hidden[bisect_left(self._holes.in_skeleton, at)]
 
     def span(self, statement: Statement, part: Value | None = None, typed: bool = False) -> Span:
         """The span of a statement, or of one of its values, with the value's type and attributes if `typed`."""
@@ -208,8 +217,8 @@ class Code:
         return Span(self.offset(statement, start), self.offset(statement, end))
 
     def hole_span(self, statement: Statement, hole: int) -> Span:
-        spans, in_skeleton, _ = self._holes
-        return spans[bisect_left(in_skeleton, statement.at) + hole]
+        index = bisect_left(self._holes.in_skeleton, statement.at) + hole
+        return Span(self._holes.starts[index], self._holes.ends[index])
 
     def source(self, statement: Statement, part: Value | None = None, typed: bool = False) -> str:
         start, end = self.span(statement, part, typed)
@@ -223,8 +232,8 @@ class Code:
     def mentions(self) -> list[Mention]:
         """Every name, string and comment, in order."""
         found = [
-            Mention(role, name, *span)
-            for (role, name), span in zip(self.roles_and_names(), self._holes[0])
+            Mention(role, name, start, end)
+            for (role, name), start, end in zip(self.roles_and_names(), self._holes.starts, self._holes.ends)
             if role != "label-definition" and (name or role != "metadata")
         ]
         for block in self.blocks:

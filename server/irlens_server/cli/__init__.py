@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from irlens.limits import InputError
+from irlens.llvm.process import start_early
 from irlens.program.targets import TRANSPORTS
 
 PASSES = ("stubless", "constants", "by-value", "direct-calls", "cell-as-env", "all")
@@ -69,8 +70,12 @@ def _run() -> int:
         parser.error("name a command")
     if arguments.command == "serve":
         import_module("irlens_server.serve").serve()
+    if arguments.command in ("check", "rewrite"):
+        start_early()
     # A command ends soon and frees little, so collecting would only cost time.
     gc.disable()
+    # Threads only feed other processes, which would otherwise idle while they wait their turn.
+    sys.setswitchinterval(0.0005)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
     try:

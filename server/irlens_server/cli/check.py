@@ -12,7 +12,7 @@ from irlens.checks.registry import as_configured, validate
 from irlens.closures.describe import counted
 from irlens.config import SEVERITIES
 from irlens.syntax.module import Place
-from irlens_server.cli.inputs import read, summariser
+from irlens_server.cli.inputs import read, summarise
 from irlens_server.cli.sarif import sarif_log
 from irlens_server.cli.terminal import excerpt, printable, region, where
 
@@ -51,7 +51,7 @@ def run(arguments: Namespace) -> int:
     programs, config = read(arguments)
     validate(config)
     modules = [module for program in programs for module in program.modules]
-    found = check_programs(programs, summariser(programs))
+    found = check_programs(programs, summarise)
     findings = sorted(as_configured(found, config), key=lambda one: (one.place.module.path, one.place.span))
     if arguments.format == "json":
         print(json.dumps({"diagnostics": list(map(_as_json, findings))}))

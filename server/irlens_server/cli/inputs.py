@@ -1,7 +1,7 @@
 """The programs, the config and the functions that a command's arguments name."""
 
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Sequence
 from difflib import get_close_matches
 
 from irlens import cache
@@ -22,26 +22,18 @@ def read(arguments: Namespace) -> tuple[list[Program], Config]:
     return [Program(modules, closed, config.target) for modules in read_programs(arguments.paths)], config
 
 
-def summariser(programs: list[Program]) -> Callable[[list[Module]], None]:
-    """What it returns forks, so call that before anything that starts a thread."""
-    use_cache = cache.is_worthwhile([module for program in programs for module in program.modules])
-
-    def summarise(modules: list[Module]) -> None:
-        with status_line("reading functions") as progress:
-            prepare(modules, "fork", use_cache, progress)
-
-    return summarise
+def summarise(modules: Sequence[Module], use_cache: bool = False) -> None:
+    """It forks, so no other thread may be running."""
+    with status_line("reading functions") as progress:
+        prepare(modules, "fork", use_cache, progress)
 
 
 def load(arguments: Namespace) -> tuple[list[Program], Config]:
     """The programs come summarised."""
     programs, config = read(arguments)
-    summariser(programs)([module for program in programs for module in program.modules])
+    modules = [module for program in programs for module in program.modules]
+    summarise(modules, cache.is_worthwhile(modules))
     return programs, config
-
-
-def analysed(program: Program) -> Analysis:
-    return Analysis(program)
 
 
 def named_functions(analyses: list[Analysis], spelled: str) -> list[tuple[Analysis, Symbol]]:

@@ -5,6 +5,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
+from irlens.closures.analysis import Analysis
 from irlens.closures.describe import counted, travel
 from irlens.limits import InputError
 from irlens.program.files import encode
@@ -15,7 +16,7 @@ from irlens.rewrites.figures import figures, outside_symbols
 from irlens.rewrites.pipeline import Result, Rewriter
 from irlens.rewrites.refusal import Obstacle, Refusal
 from irlens.syntax.module import Module
-from irlens_server.cli.inputs import analysed, load
+from irlens_server.cli.inputs import load, summarise
 from irlens_server.cli.outputs import check_destinations, destination, refuse
 from irlens_server.cli.terminal import printable
 from irlens_server.cli.writing import write_all
@@ -65,11 +66,10 @@ def run(arguments: Namespace) -> int:
         check_destinations([module for program in programs for module in program.modules], arguments)
     results, obstacles = [], list[Obstacle]()
     for program in programs:
-        analysis = analysed(_for_target(program, arguments.target) if arguments.target else program)
+        analysis = Analysis(_for_target(program, arguments.target) if arguments.target else program)
+        rewriter = Rewriter(analysis, arguments.transport or config.transport, summarise=summarise)
         try:
-            results.append(
-                Rewriter(analysis, arguments.transport or config.transport).run(arguments.passes or ["stubless"])
-            )
+            results.append(rewriter.run(arguments.passes or ["stubless"]))
         except Refusal as refusal:
             obstacles += refusal.obstacles
     if obstacles:
