@@ -1,9 +1,10 @@
 """`irlens.toml`, which the server and the command line share."""
 
 import tomllib
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from irlens.limits import InputError
 from irlens.program.targets import TRANSPORTS
@@ -12,8 +13,7 @@ FILE_NAME = "irlens.toml"
 SEVERITIES = ("error", "warning", "information", "hint")
 
 
-@dataclass(frozen=True)
-class Config:
+class Config(NamedTuple):
     folder: Path = Path()
     # Globs, relative to `folder`, that name the modules of one program.
     modules: tuple[str, ...] = ()
@@ -21,7 +21,7 @@ class Config:
     target: str = ""
     transport: str = ""
     # A severity, or "off", for each diagnostic code that is not to have its own.
-    diagnostics: dict[str, str] = field(default_factory=dict)
+    diagnostics: Mapping[str, str] = MappingProxyType({})
 
 
 def _complaint(key: str, value: Any) -> str:

@@ -169,6 +169,6 @@ def test_a_crash_in_llvm_gives_a_note(judge):
 
 def test_a_worker_that_died_while_idle_is_replaced(judge, worker):
     judge("")
-    worker._process.kill()
-    worker._process.wait()
+    worker._process.handle.kill()
+    worker._process.handle.wait()
     assert judge(SOUND) == []

@@ -1,6 +1,5 @@
 """What a check reports."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from irlens.syntax.module import Place
@@ -28,8 +27,7 @@ class Finding(NamedTuple):
     unnecessary: bool = False
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     """A diagnostic. `doc` is its entry in the reference page, and opens with a one-line summary."""
 
     code: str

@@ -42,6 +42,8 @@ def _lent_cells(analysis: Analysis, made: Made, values: list[int]) -> Iterator[t
     """Stack cells that a caller has the closure's maker capture, each with the result that holds the closure."""
     flow, maker = analysis.flow, made.site.function
     facts = flow.instances[maker].facts
+    if set(facts.parameters).isdisjoint(values):
+        return
     returned = [
         at for at, node in enumerate(facts.results) if _stays_within(flow.route(made.env, Site(maker, node)), maker)
     ]

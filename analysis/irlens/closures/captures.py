@@ -1,6 +1,7 @@
 """Classifies each captured variable by Go's rule."""
 
 from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 from irlens.closures import llgo
@@ -53,15 +54,16 @@ class Captures(Tracer):
 
     def declared_in(self, item: Item) -> list[Variable]:
         if item not in self._declared:
-            found: list[Variable] = []
+            found, traced = list[Variable](), set[str]()
             for creation in self.creations(item):
                 for slot in creation.slots:
                     store = slot.access
                     if store.global_name(store.shape.operands[0]) == llgo.ZERO_SIZED_ADDRESS:
                         usage = self.trace(item, [], [Capture(item, creation, slot, None)])
                         found.append(self._variable(item, store, [], 0, usage))
-                    elif not any(store.operand(0) == cell.result for one in found for cell in one.cells):
-                        found += self._cell_variable(item, store.operand(0))
+                    elif store.operand(0) not in traced:
+                        found += (made := self._cell_variable(item, store.operand(0)))
+                        traced.update(cell.result for one in made for cell in one.cells)
             self._declared[item] = sorted(found, key=lambda variable: variable.place.start)
         return self._declared[item]
 
@@ -116,14 +118,14 @@ class Captures(Tracer):
         own = [write for write in usage.writes if write.root in cells]
         if inner := next((write for write in usage.writes if write.root not in cells), None):
             return "by-reference", because("assigned inside a closure at {}", inner)
-        resumed = [_second_return(code, one) for one in code.instructions if llgo.returns_twice(one.callee)]
+        resumed, after_defers = _resumptions(code)
         if late := _late_write(code, captures, own, resumed):
             return "by-reference", because("assigned at {}, after the capture at {}", *late)
         if usage.exposures:
             return "by-reference", because("its address is used at {}", usage.exposures[0])
         # Only a named result is read once the deferred calls have run, and they end in an indirect branch.
         reads = {read.statement: read for read in usage.reads if read.root in cells}
-        if found := first_reached(code, [one for one in code.instructions if one.opcode == "indirectbr"], reads):
+        if found := first_reached(code, after_defers, reads, barrier=cells[0]):
             return "by-reference", because("it is a named result, read at {} after the deferred calls", reads[found[1]])
         uses = {**reads, **{capture.statement: capture for capture in captures}}
         if use := _reached_from(code, resumed, uses, cells[0]):
@@ -193,6 +195,13 @@ def _second_return(code: Code, call: Statement) -> Statement:
         return call
     block = code.block_named.get(branch.labels["eq" in test.shape.flags]) if branch.operand(0) == test.result else None
     return code.instructions[block.first] if block and block.end > block.first else call
+
+
+@lru_cache(maxsize=4)
+def _resumptions(code: Code) -> tuple[list[Statement], list[Statement]]:
+    """Where a function goes on after a `longjmp`, and the branches by which it does after its deferred calls."""
+    resumed = [_second_return(code, one) for one in code.instructions if llgo.returns_twice(one.callee)]
+    return resumed, [one for one in code.instructions if one.opcode == "indirectbr"]
 
 
 def _reached_from(

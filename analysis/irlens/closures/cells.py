@@ -1,7 +1,6 @@
 """Follows a captured variable's cell through its creator and every closure that captures it."""
 
 import re
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from irlens.closures import llgo
@@ -35,15 +34,14 @@ class Capture(NamedTuple):
     root: Statement | None
 
 
-@dataclass
-class Usage:
-    reads: list[Access] = field(default_factory=list)
-    writes: list[Access] = field(default_factory=list)
-    captures: list[Capture] = field(default_factory=list)
+class Usage(NamedTuple):
+    captures: list[Capture]
+    reads: list[Access]
+    writes: list[Access]
     # Uses that let the address itself be seen.
-    exposures: list[Access] = field(default_factory=list)
+    exposures: list[Access]
     # The instructions by which closures get the address from their env.
-    arrivals: list[Access] = field(default_factory=list)
+    arrivals: list[Access]
 
 
 def _list_for_argument(usage: Usage, call: Statement, position: int) -> list[Access]:
@@ -83,7 +81,7 @@ class Tracer:
 
     def trace(self, item: Item, roots: list[Statement], captures: list[Capture]) -> Usage:
         """Every use of the cell that `roots` define, or that `captures` store."""
-        usage = Usage(captures=captures)
+        usage = Usage(captures, [], [], [], [])
         for root in roots:
             self._follow(usage, item, root, roots)
         seen = set()
@@ -94,7 +92,7 @@ class Tracer:
             elif (entry, capture.slot.offset) not in seen:
                 seen.add((entry, capture.slot.offset))
                 reading = read_env(self.code(entry), self.layout)
-                usage.exposures += [Access(entry, stray, stray) for stray in reading.strays]
+                usage.exposures.extend(Access(entry, stray, stray) for stray in reading.strays)
                 for slot in reading.slots:
                     if slot.offset == capture.slot.offset:
                         usage.arrivals.append(Access(entry, slot.access, slot.access))

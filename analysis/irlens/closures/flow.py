@@ -183,19 +183,22 @@ class Flow(Solver):
     def _release(self, number: int, names: list[str], top: int) -> None:
         """Lets symbols escape. Constant tables are only walked: most are descriptors that nothing here reads."""
         index, walked = self.indexes[number], self._walked[top][number]
-        for name in names:
-            if name in walked:
-                continue
-            walked.add(name)
-            contents = index.globals.get(name)
-            if contents and contents.constant and contents.pointers:
-                names += [inner for _, inner, _ in contents.pointers if inner not in walked]
-                continue
-            facts = index.facts.get(name)
-            symbol = self.program.resolve(number, facts.direct[0][0] if facts and facts.forwards else name)
-            is_known = contents or symbol in self.instances or symbol.name in self.indexes[symbol.module].globals
-            if is_known and (object := self.object_of(symbol)):
-                self.add(top, frozenset((object.base,)))
+        fresh = set(names) - walked
+        while fresh:
+            walked |= fresh
+            inner: list[str] = []
+            for name in sorted(fresh):
+                contents, facts = index.globals.get(name), index.facts.get(name)
+                if contents and contents.constant and contents.pointers:
+                    inner += [pointer[1] for pointer in contents.pointers]
+                elif facts and facts.forwards:
+                    inner.append(facts.direct[0][0])
+                else:
+                    symbol = self.program.resolve(number, name)
+                    is_known = symbol in self.instances or name in self.indexes[symbol.module].globals
+                    if is_known and (object := self.object_of(symbol)):
+                        self.add(top, frozenset((object.base,)))
+            fresh = set(inner) - walked
 
     def fits(self, call: Call, module: int, target: Symbol) -> bool:
         """Whether a call passes what a target takes, at the level of machine words."""
@@ -337,6 +340,17 @@ class Flow(Solver):
             named += [(owner, 0, name) for owner, one in index.globals.items() for _, name, _ in one.pointers]
             for owner, node, name in named:
                 found.setdefault(self.program.resolve(number, name), []).append(Site(Symbol(number, owner), node))
+        return found
+
+    @lazy
+    def callers(self) -> dict[Symbol, list[tuple[Symbol, Call]]]:
+        """The calls that may reach each function, through its stub or an alias too."""
+        found: dict[Symbol, list[tuple[Symbol, Call]]] = {}
+        for function, (_, facts) in self.instances.items():
+            for call in facts.calls:
+                named = [self.program.resolve(function.module, call.callee)] if call.callee else []
+                for one in named or self.functions_at(Site(function, call.code)):
+                    found.setdefault(self.forwarded(one) or self.unaliased(one), []).append((function, call))
         return found
 
     def functions_at(self, site: Site) -> list[Symbol]:

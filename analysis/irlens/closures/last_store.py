@@ -54,11 +54,6 @@ class LastStores:
         self.writing = set(self.stored)
         self._add_callers()
 
-    def _callees(self, function: Symbol, call: Call) -> list[Symbol]:
-        named = [self.program.resolve(function.module, call.callee)] if call.callee else []
-        found = named or self.flow.functions_at(Site(function, call.code))
-        return [self.flow.forwarded(one) or self.flow.unaliased(one) for one in found]
-
     def _runs_unseen(self, function: Symbol) -> bool:
         """A call through an exported global is open anyway, so other modules matter only to a private one."""
         known = self.flow.objects.get(function)
@@ -70,16 +65,11 @@ class LastStores:
 
     def _add_callers(self) -> None:
         """Adds every function that leads to a store, and gives up if one of them can run at any time."""
-        callers: dict[Symbol, list[tuple[Symbol, Call]]] = {}
-        for function, (_, facts) in self.flow.instances.items():
-            for call in facts.calls:
-                for callee in self._callees(function, call):
-                    callers.setdefault(callee, []).append((function, call))
         waiting = list(self.writing)
         for function in waiting:
             if self._runs_unseen(function):
                 raise _Unknown
-            for caller, call in callers.get(function, ()):
+            for caller, call in self.flow.callers.get(function, ()):
                 if not call.callee:
                     raise _Unknown
                 waiting += [] if caller in self.writing else [caller]

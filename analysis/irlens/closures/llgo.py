@@ -55,7 +55,9 @@ def runtime_name(name: str) -> str:
 
 def runtime_prefix(module: Module) -> str:
     """How this module spells the runtime's package, up to the final dot. '' if it names none of it."""
-    return next((found[0] for name in module.table("@") if (found := _RUNTIME(name))), "")
+    if runtime_prefix not in module.memo:
+        module.memo[runtime_prefix] = next((found[0] for name in module.table("@") if (found := _RUNTIME(name))), "")
+    return str(module.memo[runtime_prefix])
 
 
 def has_nil_assertion(prefix: str) -> bool:

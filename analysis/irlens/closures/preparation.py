@@ -3,6 +3,7 @@
 import gc
 import os
 import pickle
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import suppress
@@ -86,33 +87,24 @@ def _pool(start_method: str, size: int) -> Executor | None:
 
 
 def _digest_all(batches: list[_Batch], pool: Executor | None, progress: Progress, checkpoint: Checkpoint) -> None:
-    """Workers start from the back and this thread from the front. It takes over whatever they have not begun."""
+    """Workers start from the back and this thread from the front, until they meet. It never waits for a worker."""
     headings = {module: _heading(module) for module in {batch.module for batch in batches}} if pool else {}
-    futures: dict[int, Future[bytes]] = {}
+    left, futures = deque(batches), deque[Future[bytes]]()
     with suppress(BrokenExecutor, OSError):
-        for number, (module, items) in reversed(list(enumerate(batches))) if pool else ():
+        for module, items in reversed(batches) if pool else ():
             assert pool
-            futures[number] = pool.submit(_digest_elsewhere, headings[module], [item.text for item in items])
-    elsewhere = list(futures)
-
-    def collect(wait: bool) -> None:
-        while elsewhere and not futures[elsewhere[0]].cancelled() and (wait or futures[elsewhere[0]].done()):
-            checkpoint()
-            number = elsewhere.pop(0)
-            # What a killed worker leaves undone is done when analysis first asks for it.
-            with suppress(BrokenExecutor):
-                adopt(*batches[number], pickle.loads(futures.pop(number).result()))
-
-    submitted = len(futures)
-    for number, (module, items) in enumerate(batches):
-        if number >= len(batches) - submitted and not (number in futures and futures[number].cancel()):
-            break
-        progress(number + submitted - len(elsewhere), len(batches))
+            futures.append(pool.submit(_digest_elsewhere, headings[module], [item.text for item in items]))
+    while left:
+        progress(len(batches) - len(left), len(batches))
+        if len(futures) == len(left):
+            futures.pop().cancel()
+        module, items = left.popleft()
         for item in items:
             checkpoint()
             digest_of(item, layout_of(module))
-        collect(wait=False)
-    collect(wait=True)
+        # What a killed worker leaves undone falls to this thread.
+        while futures and futures[0].done() and not futures[0].exception():
+            adopt(*left.pop(), pickle.loads(futures.popleft().result()))
 
 
 def prepare(
@@ -134,7 +126,7 @@ def prepare(
         _digest_all(batches, pool, progress, checkpoint)
     finally:
         if pool:
-            pool.shutdown(wait=start_method == "fork", cancel_futures=True)
+            pool.shutdown(wait=False, cancel_futures=True)
     for module in unsaved:
         # What was learnt of each shape would outweigh the summaries of a large program.
         layout_of(module).memo.clear()

@@ -40,19 +40,24 @@ def dominators_first(code: Code) -> list[Block]:
 def first_reached(
     code: Code, origins: Iterable[Statement], goals: Iterable[Statement], barrier: Statement | None = None
 ) -> tuple[Statement, Statement] | None:
-    """An origin and a goal that can run after it with no run of `barrier` between them."""
-    waiting: dict[Block, list[Statement]] = {}
-    for goal in sorted([*goals, *([barrier] if barrier else [])], key=lambda one: one.index):
-        waiting.setdefault(code.block_of(goal), []).append(goal)
+    """An origin and a goal that can run after it with no run of `barrier` between them.
+
+    It walks back from the goals, since a barrier mostly stands just before them.
+    """
+    starts = set(origins)
+    marks: dict[Block, list[Statement]] = {}
+    for mark in sorted([*starts, *([barrier] if barrier else [])], key=lambda one: -one.index):
+        marks.setdefault(code.block_of(mark), []).append(mark)
     seen: set[str] = set()
-    stack = [(origin, code.block_of(origin), origin.index) for origin in origins]
+    ends = sorted((goal for goal in goals if starts and goal is not barrier), key=lambda one: -one.index)
+    stack = [(goal, code.block_of(goal), goal.index) for goal in ends]
     while stack:
-        origin, block, after = stack.pop()
-        met = next((goal for goal in waiting.get(block, ()) if goal.index > after), None)
-        if met and met is not barrier:
-            return origin, met
-        for name in [] if met else successors(code, block):
-            if name not in seen and name in code.block_named:
+        goal, block, before = stack.pop()
+        met = next((mark for mark in marks.get(block, ()) if mark.index < before), None)
+        if met and met in starts:
+            return met, goal
+        for name in [] if met else predecessors(code)[block.name]:
+            if name not in seen:
                 seen.add(name)
-                stack.append((origin, code.block_named[name], -1))
+                stack.append((goal, code.block_named[name], len(code.instructions)))
     return None

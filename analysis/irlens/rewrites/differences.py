@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from itertools import accumulate
 
 from irlens.syntax.module import Edit, Module
@@ -38,13 +37,21 @@ def _changed_runs(old: Module, new: Module) -> Iterator[tuple[int, str, str]]:
 
 def line_edits(old: Module, new: Module) -> list[Edit]:
     """In order, and each of whole lines wherever items start lines."""
+    # difflib takes minutes on a function of 100,000 lines.
+    from rapidfuzz.distance import Levenshtein
+
     edits: list[Edit] = []
     for base, before, after in _changed_runs(old, new) if old is not new else ():
         ours, theirs = before.splitlines(keepends=True), after.splitlines(keepends=True)
         starts = list(accumulate(map(len, ours), initial=base))
-        for verb, first, last, start, end in SequenceMatcher(None, ours, theirs).get_opcodes():
-            if verb != "equal":
-                edits.append(Edit(starts[first], starts[last], "".join(theirs[start:end])))
+        numbers = {line: number for number, line in enumerate([*ours, *theirs])}
+        first = start = 0
+        for same in Levenshtein.editops(
+            *[[numbers[line] for line in side] for side in (ours, theirs)]
+        ).as_matching_blocks():
+            if (first, start) != (same.a, same.b):
+                edits.append(Edit(starts[first], starts[same.a], "".join(theirs[start : same.b])))
+            first, start = same.a + same.size, same.b + same.size
     return edits
 
 

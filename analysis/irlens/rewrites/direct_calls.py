@@ -6,6 +6,9 @@
 The barrier, branch and phi go too. A funcval that may be nil is still tested, so that calling it panics.
 """
 
+from bisect import bisect_right
+from functools import lru_cache
+
 from irlens.closures import llgo
 from irlens.closures.analysis import Analysis
 from irlens.closures.calls import Record
@@ -54,6 +57,11 @@ def _may_be_nil(code: Code, unit: Unit) -> bool:
     return pair.kind != "aggregate" or pair.parts[0].kind != "global"
 
 
+@lru_cache(maxsize=4)
+def _addressed(code: Code) -> set[str]:
+    return {block.name for _, block in code.addressed_blocks()} if "blockaddress" in code.text else set()
+
+
 def _edges(code: Code, unit: Unit) -> tuple[list[Block], Statement | None] | None:
     """An explicit call's two blocks and its phi, if they hold nothing else and end alike."""
     assert unit.plain_edge
@@ -65,7 +73,7 @@ def _edges(code: Code, unit: Unit) -> tuple[list[Block], Statement | None] | Non
         others = [
             one for one in code.instructions[block.first : block.end] if one not in (call, end) and not is_barrier(one)
         ]
-        if others or call is end or len(before[block.name]) != 1 or f"%{block.name})" in code.text:
+        if others or call is end or len(before[block.name]) != 1 or block.name in _addressed(code):
             return None
     arguments = [[code.source(call, value, typed=True) for value in call.shape.operands] for call in calls]
     del arguments[0][unit.call.shape.signature.env_index]
@@ -138,8 +146,9 @@ def _collapse(function: FunctionPatch, unit: Unit, edge: Statement, text: str) -
         function.substitute(name, result)
     if phi:
         function.delete(phi)
-    following = [block for block in code.blocks[code.blocks.index(head) + 1 :][:3] if block not in blocks[:2]]
-    if blocks[2:] and following[:1] == blocks[2:] and blocks[2].label and f"%{blocks[2].name})" not in code.text:
+    after = bisect_right(code.blocks, head.first, key=lambda block: block.first)
+    following = [block for block in code.blocks[after : after + 3] if block not in blocks[:2]]
+    if blocks[2:] and following[:1] == blocks[2:] and blocks[2].label and blocks[2].name not in _addressed(code):
         function.delete(blocks[2].label)
         function.substitute(blocks[2].name, local(head.name))
     else:

@@ -29,7 +29,7 @@ def _barrier(patch: FunctionPatch, call: Statement) -> tuple[str, list[Edit]]:
 def _returns_at_once(patch: FunctionPatch, call: Statement) -> bool:
     if not {"tail", "musttail"} & set(call.shape.flags):
         return False
-    following = patch.code.instructions[call.index + 1 :][:1]
+    following = patch.code.instructions[call.index + 1 : call.index + 2]
     return any(returns_result(one, call) for one in following)
 
 

@@ -1,5 +1,7 @@
 """Proves that irlens sees both ends of a closure's env, so that its layout may change."""
 
+from functools import lru_cache
+
 from irlens.closures import llgo
 from irlens.closures.analysis import Analysis
 from irlens.closures.captures import Captures, Variable, captures_of
@@ -64,9 +66,18 @@ def _describes_its_env(code: Code) -> bool:
     return not _HARMLESS_ATTRIBUTES.issuperset(words)
 
 
+@lru_cache(maxsize=4)
+def symbol_users(code: Code) -> dict[str, list[Statement]]:
+    users: dict[str, list[Statement]] = {}
+    for one in code.instructions:
+        for name in {one.names[value.hole] for value in one.shape.values() if value.kind == "global"}:
+            users.setdefault(name, []).append(one)
+    return users
+
+
 def _is_paired_once(code: Code, creation: Creation) -> bool:
     pairing = creation.pairing
-    named = [one for one in code.instructions if one.refers_to(creation.entry) and one.callee != creation.entry]
+    named = [one for one in symbol_users(code).get(creation.entry, ()) if one.callee != creation.entry]
     if len(named) != 1 or pairing.opcode != "insertvalue":
         return False
     return named[0] is pairing or real_uses(code, named[0].result) == [pairing]

@@ -1,6 +1,7 @@
 """Edits to one function, in terms of its statements. Lines that need no change keep their bytes."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 
 from irlens.closures.envs import real_uses
@@ -118,11 +119,12 @@ class FunctionPatch:
         edits = [edit for one, own in self._edits.items() if one not in self._gone for edit in own]
         spelled = self._spelled_out() if self.leaves_gaps else []
         results = [edit for edit in spelled if edit.text.startswith("%")]
-        labels = [edit for edit in spelled if edit not in results]
+        labels = [edit for edit in spelled if not edit.text.startswith("%")]
         # What is inserted before a statement that goes with its line must land outside the deleted span.
+        gone = sorted(self._gone.values())
         for edit in self._inserted:
-            around = next((one for one in self._gone.values() if one.start < edit.start < one.end), None)
-            if around:
+            earlier = bisect_left(gone, edit.start, key=lambda one: one.start)
+            if earlier and edit.start < (around := gone[earlier - 1]).end:
                 indent = self.code.text[around.start : edit.start]
                 edit = Edit(around.start, around.start, indent + edit.text.removesuffix(indent))
             labels.append(edit)

@@ -7,14 +7,16 @@ from irlens.closures.analysis import Analysis
 from irlens.closures.captures import captures_of
 from irlens.closures.cells import Capture
 from irlens.closures.envs import read_env
+from irlens.closures.index import index_of
 from irlens.program.program import Symbol
 from irlens.rewrites.call_edits import without_env
-from irlens.rewrites.env_proofs import field_of
+from irlens.rewrites.env_proofs import field_of, symbol_users
 from irlens.rewrites.function_patch import FunctionPatch, local
 from irlens.rewrites.patch import Patch, symbol
 from irlens.syntax import types
 from irlens.syntax.code import Statement
 from irlens.syntax.keywords import LOCAL_LINKAGES
+from irlens.syntax.module import Module
 from irlens.syntax.outline import Item
 from irlens.syntax.types import Type
 
@@ -24,6 +26,16 @@ class Change(NamedTuple):
 
     address: str = ""
     type: Type | None = None
+
+
+def _direct_callers(module: Module) -> dict[str, list[str]]:
+    if _direct_callers not in module.memo:
+        found = module.memo[_direct_callers] = {}
+        for caller, facts in index_of(module).facts.items():
+            for callee, _ in facts.direct:
+                found.setdefault(callee, []).append(caller)
+    callers: dict[str, list[str]] = module.memo[_direct_callers]
+    return callers
 
 
 class Reshaper:
@@ -137,14 +149,13 @@ class Reshaper:
 
     def _drop_env_arguments(self, number: int, name: str) -> None:
         module = self.patch.modules[number]
-        for caller, facts in self.analysis.indexes[number].facts.items():
-            if name in dict(facts.direct) or (caller == name and number != self.number):
-                item = self.analysis.program.place(Symbol(number, caller)).item
-                function = module.function(item, captures_of(module.module).code(item))
-                code = function.code
-                for one in [call for call in code.instructions if call.callee == name] or [code.header]:
-                    function.edit(one, without_env(code, one))
-                    function.release(one)
+        for caller in dict.fromkeys([*_direct_callers(module.module).get(name, ()), *[name] * (number != self.number)]):
+            item = self.analysis.program.place(Symbol(number, caller)).item
+            function = module.function(item, captures_of(module.module).code(item))
+            calls = [call for call in symbol_users(function.code).get(name, ()) if call.callee == name]
+            for one in calls or [function.code.header]:
+                function.edit(one, without_env(function.code, one))
+                function.release(one)
 
     def _stub(self, entry: Item, header: Statement) -> str:
         """Under the stub ABI a plain entry needs one. It must not merge with that of another module's namesake."""

@@ -13,7 +13,6 @@ from irlens.closures.describe import counted
 from irlens.config import SEVERITIES
 from irlens.syntax.module import Place
 from irlens_server.cli.inputs import read, summarise
-from irlens_server.cli.sarif import sarif_log
 from irlens_server.cli.terminal import excerpt, printable, region, where
 
 
@@ -56,6 +55,8 @@ def run(arguments: Namespace) -> int:
     if arguments.format == "json":
         print(json.dumps({"diagnostics": list(map(_as_json, findings))}))
     elif arguments.format == "sarif":
+        from irlens_server.cli.sarif import sarif_log
+
         print(json.dumps(sarif_log(findings)))
     else:
         print(printable("\n".join(_as_text(findings, len(modules)))))
