@@ -70,7 +70,7 @@ def test_markup_in_a_name_stays_text(client):
 
 @pytest.mark.parametrize(
     ("setting", "label"),
-    [("envParameters", "env"), ("dynamicCalls", "funcval → main.adder$1"), ("captures", "by-value")],
+    [("envParameters", "env"), ("dynamicCalls", "funcval → main.adder$1"), ("captures", "capture: by-value")],
 )
 def test_each_kind_of_hint_can_be_turned_off(client, setting, label):
     buffer = opened(client, "captures")

@@ -58,7 +58,11 @@ def printed_by_llvm(text):
     return str(module)
 
 
-def rewrapped(text, random=None, gaps=(" ", " ", " ", "\t", "\n", "\r\n", "\n\n  ", ' ; "%x = @y }\n')):
+def rewrapped(
+    text,
+    random=None,
+    gaps=(" ", " ", " ", "\t", "\n", "\r\n", "\n\n  ", ' ; "%x = @y }\n', ' /* "@y ;\ndefine %x = } */ '),
+):
     """The same tokens, with the comments dropped and other gaps between them."""
     words = re.findall(r';.*|((?:"[^"]*"|[^\s";])+)', text)
     return "".join(word + (random.choice(gaps) if random else gaps[0]) for word in words if word)

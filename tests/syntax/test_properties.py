@@ -12,6 +12,7 @@ FRAGMENTS = (
     *("\n", "\r\n", "\r", " ", "\t", '"', ";", "é😀", "\ufeff", "\0", "\n}\n", "define", "declare ", " type ", "asm"),
     *("%", "@", "!", "$", "#", "^", "=", ":", ",", "*", "(", ")", "[", "]", "{", "}", "<", ">", "0", "x", "i8 "),
     *("@g = ", "%t = ", "!7 = ", "\nattributes ", "target ", "label ", "call ", "blockaddress(", "9" * 5000),
+    *("/*", "/* ", "*/", " */", "/"),
 )
 insertions = st.lists(st.sampled_from(FRAGMENTS), max_size=4).map("".join)
 edits = st.lists(st.tuples(st.integers(0, len(RARE)), st.sampled_from((0, 1, 2, 9, 300)), insertions), max_size=12)
@@ -42,7 +43,7 @@ def test_white_space_and_comments_change_nothing(random, mark):
     assert meanings(mark + rewrapped(RARE, random)) == meanings(RARE)
 
 
-@pytest.mark.parametrize("gap", [" ", "\n", "\r\n", "\r", " ; } define\n"])
+@pytest.mark.parametrize("gap", [" ", "\n", "\r\n", "\r", " ; } define\n", "/**/", " /* ;\n@g = */\n"])
 def test_one_gap_everywhere_changes_nothing(gap):
     assert meanings(rewrapped(RARE, gaps=[gap])) == meanings(RARE)
 
@@ -59,6 +60,15 @@ def test_edits_leave_the_same_state_as_opening_the_final_text(changes):
         spans = [item.code.span(one) for one in item.code.statements()]
         spans += [mention[2:] for mention in item.code.mentions]
         assert all(0 <= start <= end <= len(item.text) for start, end in spans)
+
+
+def test_a_block_comment_hides_whole_items_once_it_is_closed():
+    text = '@a = global [2 x i8] c"/*"\n/*\n@b = global i8 0\n@c = global i8 0\n@d = global i8 0\n@e = global i8 0\n@f = global i8 0\n'
+    module = Module.parse(text)
+    assert "".join(module.table("@")) == "abcdef"
+    closed = module.edited(Edit(at := text.index("@f"), at, "*/ "))
+    assert "".join(closed.table("@")) == "af"
+    assert "".join(closed.edited(Edit(at, at + 1, "")).table("@")) == "abcdef"
 
 
 @given(st.data())

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from irlens.checks.finding import Finding, Related, Rule
 from irlens.editing.numbering import repeated_names, undefined_names
 from irlens.program.names import Name, occurrences
-from irlens.syntax.lexer import GAP, NAME, canonical, is_numbered, spell
+from irlens.syntax.lexer import COMMENT, GAP, NAME, canonical, is_numbered, spell
 from irlens.syntax.module import Module, Place
 from irlens.syntax.outline import SIGIL_OF, Item
 
@@ -34,8 +34,8 @@ RULES = (UNDEFINED, DUPLICATE)
 _MOST_RELATED = 20
 _SIGIL_OF_ROLE = {"global": "@", "block-owner": "@", "type": "%", "metadata": "!"}
 _NOUNS = {"@": "global", "%": "type", "!": "metadata node", "$": "comdat", "local": "value", "label": "label"}
-_IN_METADATA = re.compile(rf'"[^"\r\n]*"|;[^\r\n]*|(@{NAME}|!\d+)', re.ASCII).findall
-_COMDAT = re.compile(rf'"[^"\r\n]*"|;[^\r\n]*|(?<![-\w$.%@!])comdat{GAP}\({GAP}\$({NAME})', re.ASCII).findall
+_IN_METADATA = re.compile(rf'"[^"\r\n]*"|{COMMENT}|(@{NAME}|!\d+)', re.ASCII).findall
+_COMDAT = re.compile(rf'"[^"\r\n]*"|{COMMENT}|(?<![-\w$.%@!])comdat{GAP}\({GAP}\$({NAME})', re.ASCII).findall
 
 
 class _Usage(NamedTuple):

@@ -11,6 +11,7 @@ from irlens.program import debuginfo
 from irlens.program.program import Symbol
 from irlens.program.targets import Target
 from irlens.syntax.lexer import spell
+from irlens.syntax.module import Place
 
 CAVEATS = {
     "open": "modules that are not here can supply other targets",
@@ -75,12 +76,20 @@ def route_of(analysis: Analysis, record: Record, target: Symbol) -> list[Reason]
     for step in analysis.flow.route(target, Site(record.function, record.call.code)):
         if isinstance(step, Site):
             within = f" in {_literal(step.function.name)}" if step.function != function else ""
-            reason = Reason(f"{_verb(analysis, step) if steps else 'named'}{within} at {{}}", (analysis.place(step),))
+            reason = Reason(f"{_verb(analysis, step) if steps else 'named'}{within} at {{}}", (_place(analysis, step),))
             function = step.function
         else:
             reason = _kept(analysis, step)
         steps += [] if steps and steps[-1].places == reason.places else [reason]
     return steps
+
+
+def _place(analysis: Analysis, site: Site) -> Place:
+    """A result belongs to no one instruction, unless the function has a single `ret`."""
+    place = analysis.place(site)
+    is_result = site.node in analysis.flow.instances[site.function].facts.results
+    returns = [one for one in place.item.code.instructions if one.opcode == "ret"] if is_result else []
+    return Place.of(place.module, place.item, returns[0]) if len(returns) == 1 else place
 
 
 def _verb(analysis: Analysis, site: Site) -> str:

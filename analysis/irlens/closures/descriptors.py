@@ -8,8 +8,10 @@ from irlens.syntax import lexer
 def _names(program: Program, symbol: Symbol) -> list[str]:
     item = program.item(symbol)
     skeleton, names = lexer.split(item.text if item and item.kind == "global" else "")
-    sigils = (character for character in skeleton if character in lexer.SIGILS) if ";" in skeleton else None
-    return [name for name, sigil in zip(names, sigils) if sigil != ";"] if sigils else names
+    if not any(sigil in skeleton for sigil in lexer.COMMENT_SIGILS):
+        return names
+    sigils = (character for character in skeleton if character in lexer.SIGILS)
+    return [name for name, sigil in zip(names, sigils) if sigil not in lexer.COMMENT_SIGILS]
 
 
 def _text(program: Program, module: int, name: str) -> str:

@@ -12,7 +12,7 @@ from irlens.syntax.shapes import Shape, Value
 
 # Integers seldom bear on where the addresses are, and without them most initialisers share one parse.
 _INTEGERS = re.compile(r" (?<=\d )-?\d++(?=,| \})")
-_CONSTANT = re.compile(rf"@{lexer.NAME}{lexer.GAP}=[^\[{{<%]*?\bconstant\b", re.ASCII).match
+_CONSTANT = re.compile(rf"@{lexer.NAME}{lexer.GAP}=(?:[^\[{{<%;/]|(?>{lexer.COMMENT}))*?\bconstant\b", re.ASCII).match
 _EMPTY = {constant: Contents((), (), constant, False) for constant in (False, True)}
 
 

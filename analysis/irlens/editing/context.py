@@ -5,6 +5,7 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from irlens.syntax.expectation import Expectation, expectation
+from irlens.syntax.lexer import without_block_comments
 from irlens.syntax.outline import Item
 
 _WORD = re.compile(r';[^\r\n]*|[%@!$]?"[^"\r\n]*"?|[%@!#]?[-\w$.]+|[%@!#]', re.ASCII)
@@ -23,7 +24,7 @@ class Context(NamedTuple):
 
 
 def context_at(item: Item, offset: int) -> Context:
-    text, code = item.text, item.code
+    text, code = without_block_comments(item.text), item.code
     line_start = max(text.rfind("\n", 0, offset), text.rfind("\r", 0, offset)) + 1
     start = end = offset
     for word in _WORD.finditer(text, line_start):

@@ -9,15 +9,16 @@ from os.path import commonprefix
 
 from irlens.editing.numbering import COMMENT_COLUMN, PREDECESSORS
 from irlens.syntax.code import Code
+from irlens.syntax.lexer import COMMENT, without_block_comments
 from irlens.syntax.module import Edit, Module
 from irlens.syntax.outline import Item
 
 # A gap, and the token after it. The last token is empty.
 _GAP_AND_TOKEN = re.compile(
-    r'((?:[\s\ufeff]|;[^\r\n]*+)*+)([%@!$c]?"[^"\r\n]*"?:?|[%@!#^]?[-+\w$.\\]++:?|.|)', re.ASCII
+    rf'((?:[\s\ufeff]|{COMMENT})*+)([%@!$c]?"[^"\r\n]*"?:?|[%@!#^]?[-+\w$.\\]++:?|.|)', re.ASCII
 )
-_TRAILING_BLANKS = re.compile(r"(;[^\r\n]*)|[ \t]+(?=[\r\n])")
-_OPEN_STRING = re.compile(r'(?:[^";]++|"[^"\r\n]*+"|;[^\r\n]*+)*+"').match
+_TRAILING_BLANKS = re.compile(rf"({COMMENT})|[ \t]+(?=[\r\n])")
+_OPEN_STRING = re.compile(rf'(?:[^";/]++|"[^"\r\n]*+"|{COMMENT}|/)*+"').match
 # LLVM writes these without a space after the comma.
 _TIGHT_LISTS = ("allocsize", "vscale_range")
 _SETTINGS = ("source_filename", "triple", "datalayout")
@@ -65,10 +66,14 @@ def _argument_lists(code: Code) -> set[int]:
     return {code.offset(one, one.shape.open_at) for one in code.statements() if one.shape.open_at}
 
 
+def _ends_in_a_comment(gap: str) -> bool:
+    return ";" in without_block_comments(gap).rpartition("\n")[2]
+
+
 def _on_new_line(gap: str, indent: int, newline: str) -> str:
     kept = gap.rstrip(" \t")
     if not kept.endswith(("\n", "\r")):
-        kept = (gap if ";" in gap else kept) + newline
+        kept = (gap if _ends_in_a_comment(gap) else kept) + newline
     return kept + " " * indent
 
 
@@ -96,7 +101,7 @@ def _item_edits(item: Item, newline: str) -> Iterator[Edit]:
         start, at = found.span(1)
         if not (token or before):
             # Only comments stand before the first item, which loses its indentation here.
-            if ";" not in gap.rpartition("\n")[2] and gap.endswith((" ", "\t")):
+            if not _ends_in_a_comment(gap) and gap.endswith((" ", "\t")):
                 yield Edit(len(gap.rstrip(" \t")), at, "")
             break
         wanted = gap

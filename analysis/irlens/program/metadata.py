@@ -3,12 +3,12 @@
 import re
 from typing import NamedTuple
 
-from irlens.syntax.lexer import GAP, unescape
+from irlens.syntax.lexer import COMMENT, COMMENT_SIGILS, GAP, unescape
 from irlens.syntax.module import Module
 from irlens.syntax.outline import Item
 
 _OPENING = re.compile(rf"(?:![-\w$.\\]+{GAP}={GAP})?(?:distinct{GAP})?!(\w*){GAP}[({{]", re.ASCII).match
-_PIECE = re.compile(r'"[^"\r\n]*"?|;[^\r\n]*|[^\s"(){},;:]+:?|[(){},]')
+_PIECE = re.compile(rf'"[^"\r\n]*"?|{COMMENT}|[^\s"(){{}},;/:]+:?|[(){{}},]')
 
 
 class Node(NamedTuple):
@@ -39,7 +39,7 @@ def _parse(text: str) -> Node:
         depth += (piece in "({") - (piece in ")}")
         if not depth:
             break
-        if piece[0] == ";":
+        if piece[0] in COMMENT_SIGILS:
             continue
         if depth == 1 and piece == ",":
             label = ""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from irlens.syntax.code import Span
-from irlens.syntax.lexer import GAP, NAME, canonical, is_numbered
+from irlens.syntax.lexer import GAP, NAME, canonical, is_numbered, without_block_comments
 from irlens.syntax.module import Module, Place
 from irlens.syntax.outline import Item
 
@@ -33,8 +33,8 @@ def _line_start(text: str, offset: int, earliest: int = 0) -> int:
 
 def word_at(item: Item, offset: int) -> Span | None:
     """The name, keyword, literal or comment that holds an offset, or else ends there."""
-    found = None
-    for word in WORD.finditer(item.text, _line_start(item.text, offset)):
+    found, text = None, without_block_comments(item.text)
+    for word in WORD.finditer(text, _line_start(text, offset)):
         if word.start() > offset:
             break
         found = word
@@ -79,7 +79,7 @@ def definition_in(module: Module, name: Name) -> Place | None:
 
 def _outside_text(item: Item, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
     """The matches that are not inside a string or a comment."""
-    text, clear = item.text, 0
+    text, clear = without_block_comments(item.text), 0
     for match in pattern.finditer(text):
         if _OUTSIDE_TEXT(text, _line_start(text, match.start(), clear), match.start()):
             clear = match.start()

@@ -13,14 +13,14 @@ from irlens.rewrites.function_patch import FunctionPatch, local
 from irlens.rewrites.patch import ModulePatch, symbol
 from irlens.rewrites.refusal import Obstacle
 from irlens.syntax.code import Statement
-from irlens.syntax.lexer import NAME, canonical
+from irlens.syntax.lexer import COMMENT, NAME, canonical
 from irlens.syntax.module import Edit, Place
 from irlens.syntax.outline import Item
 from irlens.syntax.shapes import Value
 
 _PREFIX = re.escape(llgo.STUB_PREFIX)
 # Everything up to the next stub's name, passing over strings and comments whole.
-_NEXT_STUB = re.compile(rf'((?:[^"@;]++|"[^"\r\n]*+"|;[^\r\n]*+|@(?!"?{_PREFIX}))*+)(?:@({NAME}))?', re.ASCII)
+_NEXT_STUB = re.compile(rf'((?:[^"@;/]++|"[^"\r\n]*+"|{COMMENT}|@(?!"?{_PREFIX}))*+)(?:@({NAME}))?', re.ASCII)
 _BARE_REMEDY = "Use the function that the stub calls, or pair the stub with a null env."
 
 

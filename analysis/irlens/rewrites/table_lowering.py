@@ -5,6 +5,7 @@
 is deleted, and a module of its own, to be linked first, takes the address of `b` and then of `a`.
 """
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from irlens.rewrites.refusal import Obstacle, Refusal
 from irlens.rewrites.vetting import INVALID_INPUT, require_valid
 from irlens.syntax import types
 from irlens.syntax.keywords import LOCAL_LINKAGES
+from irlens.syntax.lexer import COMMENT
 from irlens.syntax.module import Module, Place
 from irlens.syntax.outline import Item
 from irlens.tables.anchor import FILE_NAME, anchor_module
@@ -22,6 +24,8 @@ from irlens.tables.faults import faults_of
 from irlens.tables.slots import MAP_NAME, Table
 
 _ANCHOR_PREFIX = "irlens.wasm_table"
+
+_LINKONCE = re.compile(f"{COMMENT}|linkonce")
 
 
 class Lowered(NamedTuple):
@@ -52,8 +56,7 @@ def _conflicts(program: Program) -> Iterator[Obstacle]:
 def _made_weak(item: Item) -> str:
     """`linkonce` lets the optimiser drop a function that its own module no longer names."""
     at = item.code.offset(item.code.header, item.code.header.shape.opcode_at)
-    while not item.text.startswith("linkonce", at):
-        at = item.text.index("\n", at) if item.text[at] == ";" else at + 1
+    at = next(found.start() for found in _LINKONCE.finditer(item.text, at) if found[0] == "linkonce")
     return f"{item.text[:at]}weak{item.text[at + len('linkonce') :]}"
 
 

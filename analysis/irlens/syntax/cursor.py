@@ -4,9 +4,9 @@ from itertools import accumulate, compress
 
 from irlens.limits import MAX_NESTING
 from irlens.syntax.keywords import OPCODES, TAIL_MARKS
-from irlens.syntax.lexer import SIGILS, TOKEN
+from irlens.syntax.lexer import COMMENT_SIGILS, SIGILS, TOKEN
 
-_FIRST_ROLE = {"%": "local", "@": "global", "!": "metadata", '"': "string", ";": "comment"}
+_FIRST_ROLE = {"%": "local", "@": "global", "!": "metadata", '"': "string", ";": "comment", "/": "comment"}
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -26,8 +26,8 @@ class Tokens:
         for hole, index in enumerate([index for index, word in enumerate(self.words) if word[0] in SIGILS]):
             self.holes[index] = hole
             self.roles.append(_FIRST_ROLE[self.words[index][0]])
-        if ";" in skeleton:
-            kept = [word != ";" for word in self.words]
+        if "comment" in self.roles:
+            kept = [word not in COMMENT_SIGILS for word in self.words]
             self.words, self.starts = list(compress(self.words, kept)), list(compress(self.starts, kept))
             self.holes = list(compress(self.holes, kept))
         # Sentinels, so that looking ahead needs no bounds test.

@@ -1,15 +1,22 @@
 """Splits text into a skeleton and the names that fill its holes.
 
 `%2 = load %T, ptr @g` has the skeleton `% = load %, ptr @` and the names `2`, `T` and `g`. Each of
-`% @ ! " ;` in a skeleton is one hole. Generated IR repeats few skeletons, so each is parsed once.
+`% @ ! " ; /` in a skeleton is one hole. Generated IR repeats few skeletons, so each is parsed once.
 """
 
 import re
 
 NAME = r'(?:[-\w$.]+|"[^"\r\n]*")'
-GAP = r"(?:\s|;[^\r\n]*+)*+"
-HOLE = re.compile(r'([%@!";])((?<=[%@])(?:[-\w$.]+|"[^"\r\n]*"?|)|(?<=!)\d*|(?<=")[^"\r\n]*"?|[^\r\n]*)', re.ASCII)
-SIGILS = '%@!";'
+# A block comment that is not closed runs to the end of its item.
+_BLOCK_REST = r"\*(?s:.*?)(?:\*/|\Z)"
+COMMENT = rf"(?:;[^\r\n]*+|/{_BLOCK_REST})"
+GAP = rf"(?:\s|{COMMENT})*+"
+HOLE = re.compile(
+    r'([%@!";/])((?<=[%@])(?:[-\w$.]+|"[^"\r\n]*"?|)|(?<=!)\d*|(?<=")[^"\r\n]*"?'
+    rf"|(?<=;)[^\r\n]*|{_BLOCK_REST}|)",
+    re.ASCII,
+)
+SIGILS, COMMENT_SIGILS = '%@!";/', ";/"
 TOKEN = re.compile(
     r"([,%@(){}]|![-A-Za-z$._\\][-\w$.\\]*|[-\w$.]++:|[-+]?\d++\.\d*(?:[eE][-+]?\d+)?|[#+]?[-\w$.]+|[^\s\ufeff])",
     re.ASCII,
@@ -19,6 +26,7 @@ LINE_BREAK = re.compile(r"\r\n?|\n")
 _BARE = re.compile(r'[-A-Za-z$._][-\w$.]*|\d+|"\d+"', re.ASCII)
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|\\)")
 _UNPRINTABLE = re.compile(rb'[^ -~]|["\\]')
+_UP_TO_COMMENT = re.compile(r'(?:[^";/\r\n]++|"[^"\r\n]*+"|/(?!\*))*+').match
 
 
 def unescape(text: str) -> bytes:
@@ -59,6 +67,24 @@ class _Canonical(dict[str, str]):
 
 
 canonical = _Canonical().__getitem__
+
+
+def without_block_comments(text: str) -> str:
+    """The text with spaces in their place. Of one that is never closed, only the opening goes."""
+    pieces, kept, done, last_close = [], 0, 0, None
+    while (at := text.find("/*", done)) >= 0:
+        line_start = max(done, text.rfind("\n", done, at) + 1, text.rfind("\r", done, at) + 1)
+        code = _UP_TO_COMMENT(text, line_start)
+        start = code.end() if code else at
+        if text.startswith("/*", start):
+            last_close = text.rfind("*/") if last_close is None else last_close
+            done = text.find("*/", start + 2) + 2 if last_close >= start + 2 else start + 2
+            pieces += [text[kept:start], " " * (done - start)]
+            kept = done
+        else:
+            line_end = LINE_BREAK.search(text, at)
+            done = line_end.end() if line_end else len(text)
+    return "".join([*pieces, text[kept:]])
 
 
 def split(text: str) -> tuple[str, list[str]]:

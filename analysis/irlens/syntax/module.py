@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from irlens.lazy import lazy
 from irlens.syntax.code import Span, Statement
-from irlens.syntax.lexer import GAP
+from irlens.syntax.lexer import COMMENT, GAP, without_block_comments
 from irlens.syntax.outline import SIGIL_OF, Item, count_line_breaks, split_items
 from irlens.syntax.shapes import Value
 
-_SETTING = re.compile(rf'[^=]*={GAP}"([^"\r\n]*)"').match
+_SETTING = re.compile(rf'(?:[^=;/]|{COMMENT})*+={GAP}"([^"\r\n]*)"').match
 
 
 class Edit(NamedTuple):
@@ -32,6 +32,12 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
         pieces += [text[done:start], new]
         done = end
     return "".join([*pieces, text[done:]])
+
+
+def _may_move_a_comment(text: str) -> bool:
+    """Whether part of a module may hold one end of a block comment whose other end is outside it."""
+    outside = without_block_comments(text + "\n*/")
+    return "*/" in outside[:-2] or not outside.endswith("*/")
 
 
 def _table_of(items: list[Item], sigil: str) -> dict[str, int]:
@@ -68,9 +74,11 @@ class Module:
             first -= 1
         while end < len(self.items) and not self._starts_line(end):
             end += 1
-        old, base = self.items[first:end], self.starts[first]
-        text = "".join(item.text for item in old)
-        pieces = split_items(text[: edit.start - base] + edit.text + text[edit.end - base :])
+        before, after = self._around(edit, first, end)
+        if _may_move_a_comment(before) or _may_move_a_comment(after):
+            first, end = 0, len(self.items)
+            _, after = self._around(edit, first, end)
+        old, pieces = self.items[first:end], split_items(after)
         unchanged = {item.text: item for item in old}
         new = [unchanged.pop(piece) if piece in unchanged else Item(piece) for piece in pieces]
         module = Module(
@@ -84,6 +92,11 @@ class Module:
             stale = {SIGIL_OF.get(item.kind, "") for pair in changed for item in pair}
             module._tables = {sigil: table for sigil, table in self._tables.copy().items() if sigil not in stale}
         return module
+
+    def _around(self, edit: Edit, first: int, end: int) -> tuple[str, str]:
+        """The text of some items, before and after an edit within them."""
+        text, base = "".join([item.text for item in self.items[first:end]]), self.starts[first]
+        return text, text[: edit.start - base] + edit.text + text[edit.end - base :]
 
     def rewritten(self, texts: dict[Item, str], appended: str = "") -> "Module":
         """The module with new text for whole items, and more at its end."""

@@ -14,7 +14,7 @@ from typing import Any
 from irlens.lazy import lazy
 from irlens.syntax.code import Code, Span
 from irlens.syntax.keywords import LINKAGES
-from irlens.syntax.lexer import GAP, LINE_BREAK, NAME, canonical
+from irlens.syntax.lexer import COMMENT, GAP, LINE_BREAK, NAME, canonical, without_block_comments
 
 _START = (
     rf"(?:[@$^]{NAME}|![-\w$.\\]++){GAP}=|%{NAME}{GAP}={GAP}type(?![-\w$.])|de(?:fine|clare)(?![-\w$.:])"
@@ -27,7 +27,7 @@ _ANYWHERE = re.compile(rf'(?P<start>{_START})|[%@!$]?"[^"\r\n]*"?|;[^\r\n]*|[%@!
 _STARTS = re.compile(_START, re.ASCII).match
 _ENDS_BODY = re.compile(rf"[ \t]*+(?:ret|br|indirectbr|unreachable|resume|to label|\])[^=\n]*+\n\}}{GAP}\Z").match
 _HEAD = re.compile(
-    rf'(?P<function>de(?:fine|clare))\b(?:(?:[^@";=:]++|"[^"\r\n]*"=?|;[^\r\n]*+)*+@(?P<called>{NAME}))?'
+    rf'(?P<function>de(?:fine|clare))\b(?:(?:[^@";/=:]++|"[^"\r\n]*"=?|{COMMENT})*+@(?P<called>{NAME}))?'
     rf"|(?P<sigil>[@%$!^]|attributes{GAP}#)(?P<name>{NAME}|[-\w$.\\]+)|target{GAP}(?P<target>\w+)|\w+",
     re.ASCII,
 ).match
@@ -98,9 +98,10 @@ class Item:
     @property
     def content(self) -> Span:
         """The item without the blank lines and comments after it."""
-        end = len(self.text.rstrip())
-        while (start := self.text.rfind("\n", 0, end) + 1) and self.text[start:end].lstrip().startswith(";"):
-            while start and self.text[start - 1].isspace():
+        text = without_block_comments(self.text)
+        end = len(text.rstrip())
+        while (start := text.rfind("\n", 0, end) + 1) and text[start:end].lstrip().startswith(";"):
+            while start and text[start - 1].isspace():
                 start -= 1
             end = start
         return Span(0, end)
@@ -145,8 +146,9 @@ def _may_hold_several(text: str) -> bool:
     return text.rfind("define") > 0 or text.rfind("declare") > 0 or "module" in text or "uselistorder_bb" in text
 
 
-def split_items(text: str) -> list[str]:
+def split_items(whole: str) -> list[str]:
     """The text of each item. The first holds whatever precedes them all."""
+    text = without_block_comments(whole)
     cuts = [0, *[match.end() for match in _ON_NEW_LINE.finditer(text)], len(text)]
     pieces = []
     for start, end in pairwise(cuts):
@@ -154,7 +156,7 @@ def split_items(text: str) -> list[str]:
         is_prelude = not (start or _STARTS(piece))
         if is_prelude or (_may_hold_several(piece) and _may_hold_several(_STRINGS.sub('""', piece))):
             inner = [match.start() for match in _ANYWHERE.finditer(piece) if match["start"] and match.start()]
-            pieces += [piece[left:right] for left, right in pairwise([0, *inner, len(piece)])]
+            pieces += [whole[start + left : start + right] for left, right in pairwise([0, *inner, len(piece)])]
         else:
-            pieces.append(piece)
+            pieces.append(piece if text is whole else whole[start:end])
     return pieces

@@ -11,7 +11,7 @@ from irlens.closures.idioms import barrier_text
 from irlens.program.layout import Layout, layout_of
 from irlens.program.program import Program, Symbol
 from irlens.syntax import types
-from irlens.syntax.lexer import spell
+from irlens.syntax.lexer import COMMENT, spell
 from irlens.syntax.types import Parameter, Signature, Type, make_signature
 from irlens.tables.slots import Table
 
@@ -19,7 +19,7 @@ FILE_NAME = "wasm-table.ll"
 # These decide what an undefined function is imported as, and how its arguments are passed.
 _KEPT_ATTRIBUTES = re.compile(r'"(?:wasm-import-module|wasm-import-name|target-cpu|target-features)"\s*=\s*"[^"]*"')
 _GROUP = re.compile(r"#(\d+)")
-_COMMENT = re.compile(r'("[^"]*")|;[^\r\n]*')
+_COMMENT = re.compile(rf'("[^"]*")|{COMMENT}')
 
 
 def _literal(type: Type, layout: Layout) -> Type:

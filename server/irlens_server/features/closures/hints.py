@@ -28,7 +28,7 @@ def _capture_hints(module: Module, item: Item) -> list[Hint]:
         name = variable_name(variable)
         places = [captures.place(item, one.statement) for one in variable.usage.arrivals if one.item is item]
         for place in places + [variable.place] * (variable.item is item):
-            hints.append(Hint(place.end, f"{name}: " * bool(name) + variable.kind, str(variable.reason)))
+            hints.append(Hint(place.end, f"{name or 'capture'}: {variable.kind}", str(variable.reason)))
     return hints
 
 

@@ -57,12 +57,12 @@ class _Writer:
         yield md.block(f"{llgo.without_import_paths(call_line(analysis, record))}  {key}")
         if record.transport:
             usual = analysis.program.target.transport if record.transport == "stub" else ""
-            later = f". The stubless ABI would use {travel(usual, analysis.program.target)}." if usual else ""
+            later = f". After the stubless rewrite, {travel(usual, analysis.program.target)}." if usual else ""
             yield md.plain(travel(record.transport, analysis.program.target) + later)
         if record.doubt:
             yield md.plain(f"Not proven: {record.doubt}.")
         guesses = analysis.calls.guesses(record)
-        state = "from before the last edit" if analysis.stale else "complete" if record.complete else "incomplete"
+        state = "provisional" if analysis.stale else "complete" if record.complete else "incomplete"
         yield f"**{counted(len(record.targets), 'target')} found** · {state}" + (
             "" if record.complete else f": {CAVEATS[record.unseen]}"
         )

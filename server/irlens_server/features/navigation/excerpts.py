@@ -3,10 +3,11 @@
 import re
 
 from irlens.syntax.code import Span
+from irlens.syntax.lexer import COMMENT
 from irlens.syntax.outline import Item
 
 _WIDTH = 240
-_STRING_OR_GAP = re.compile(r'("[^"\r\n]*")|(?:\s|;[^\r\n]*)+')
+_STRING_OR_GAP = re.compile(rf'("[^"\r\n]*")|(?:\s|{COMMENT})+')
 # An excerpt never shows more than this much of an item, however long the item is.
 _MOST_READ = 20_000
 
