@@ -8,11 +8,12 @@ from irlens.closures.envs import Creation, Slot, constant_offset, read_creation,
 from irlens.closures.index import summary_of
 from irlens.program.layout import layout_of
 from irlens.syntax.code import Code, Statement
+from irlens.syntax.lexer import GAP
 from irlens.syntax.module import Module
 from irlens.syntax.outline import Item
 from irlens.syntax.types import Type
 
-_ALIGNMENT = re.compile(r"\balign[\s(]+(\d{1,10})")
+_ALIGNMENT = re.compile(rf"\balign{GAP}\(?{GAP}(\d{{1,10}})")
 
 
 class Access(NamedTuple):

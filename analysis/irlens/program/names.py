@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from irlens.syntax.code import Span
-from irlens.syntax.lexer import GAP, NAME, canonical, is_numbered, without_block_comments
+from irlens.syntax.lexer import GAP, NAME, canonical, is_numbered, line_start, without_block_comments
 from irlens.syntax.module import Module, Place
 from irlens.syntax.outline import Item
 
@@ -26,15 +26,10 @@ class Name(NamedTuple):
     function: Item | None = None
 
 
-def _line_start(text: str, offset: int, earliest: int = 0) -> int:
-    start = text.rfind("\n", earliest, offset) + 1 or earliest
-    return text.rfind("\r", start, offset) + 1 or start
-
-
 def word_at(item: Item, offset: int) -> Span | None:
     """The name, keyword, literal or comment that holds an offset, or else ends there."""
     found, text = None, without_block_comments(item.text)
-    for word in WORD.finditer(text, _line_start(text, offset)):
+    for word in WORD.finditer(text, line_start(text, offset)):
         if word.start() > offset:
             break
         found = word
@@ -63,7 +58,7 @@ def _percent_name(module: Module, item: Item, start: int) -> Name | None:
         return Name("%", mention.name, owner) if owner else None
     if item.is_function and mention.role in (*VALUE_ROLES, *LABEL_ROLES):
         # A half-typed statement leaves its types looking like values.
-        is_type = module.find("%", mention.name) and not item.code.definition_span(mention.name)
+        is_type = not item.code.definition_span(mention.name) and module.find("%", mention.name)
         return Name("%", mention.name, None if is_type else item)
     return Name("%", mention.name) if item.text[start] == "%" else None
 
@@ -81,7 +76,7 @@ def _outside_text(item: Item, pattern: re.Pattern[str]) -> Iterator[re.Match[str
     """The matches that are not inside a string or a comment."""
     text, clear = without_block_comments(item.text), 0
     for match in pattern.finditer(text):
-        if _OUTSIDE_TEXT(text, _line_start(text, match.start(), clear), match.start()):
+        if _OUTSIDE_TEXT(text, line_start(text, match.start(), clear), match.start()):
             clear = match.start()
             yield match
 

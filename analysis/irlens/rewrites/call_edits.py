@@ -1,7 +1,10 @@
 """Edits within one call or header: its callee, and its env."""
 
+from string import whitespace
+
 from irlens.syntax import types
 from irlens.syntax.code import Code, Statement
+from irlens.syntax.lexer import COMMENT_SIGILS, split
 from irlens.syntax.module import Edit, apply_edits
 
 
@@ -28,7 +31,7 @@ def without_env(code: Code, statement: Statement) -> list[Edit]:
     edits = [Edit(code.offset(statement, start), code.offset(statement, end), text)]
     if shape.callee:
         start, end = code.offset(statement, shape.type_at), code.offset(statement, shape.callee.at)
-        if shape.signature.variadic or code.text[start:end].rstrip().endswith(")"):
+        if shape.signature.variadic or split(code.text[start:end])[0].rstrip(COMMENT_SIGILS + whitespace).endswith(")"):
             left = shape.signature.without_env()
             stated = types.function(shape.type, tuple(one.type for one in left.parameters[: left.fixed]), left.variadic)
             edits.append(Edit(start, end, f"{stated} "))

@@ -60,10 +60,8 @@ def _is_read_by_field(captures: Captures, entry: Item, capture: Capture) -> bool
 
 def _describes_its_env(code: Code) -> bool:
     """Attributes such as `dereferenceable` and `readonly` would be untrue of another layout."""
-    header = code.header
-    env = header.shape.operands[header.shape.signature.env_index]
-    words = code.text[code.offset(header, env.type_end) : code.offset(header, env.end)].partition("%")[0].split()
-    return not _HARMLESS_ATTRIBUTES.issuperset(words)
+    shape = code.header.shape
+    return not _HARMLESS_ATTRIBUTES.issuperset(shape.operands[shape.signature.env_index].attributes)
 
 
 @lru_cache(maxsize=4)

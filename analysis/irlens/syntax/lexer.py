@@ -69,12 +69,16 @@ class _Canonical(dict[str, str]):
 canonical = _Canonical().__getitem__
 
 
+def line_start(text: str, offset: int, earliest: int = 0) -> int:
+    start = text.rfind("\n", earliest, offset) + 1 or earliest
+    return text.rfind("\r", start, offset) + 1 or start
+
+
 def without_block_comments(text: str) -> str:
     """The text with spaces in their place. Of one that is never closed, only the opening goes."""
     pieces, kept, done, last_close = [], 0, 0, None
     while (at := text.find("/*", done)) >= 0:
-        line_start = max(done, text.rfind("\n", done, at) + 1, text.rfind("\r", done, at) + 1)
-        code = _UP_TO_COMMENT(text, line_start)
+        code = _UP_TO_COMMENT(text, line_start(text, at, done))
         start = code.end() if code else at
         if text.startswith("/*", start):
             last_close = text.rfind("*/") if last_close is None else last_close

@@ -27,7 +27,7 @@ from irlens_server.server import Action, Cursor, Edits, Server
 from irlens_server.workspace import Document
 
 _LARGE_CHARACTERS, _ITEMS_AT_A_TIME = 300_000, 500
-# The first lets the requests that follow a keystroke go first. The second waits for a pause in typing.
+# The first lets the requests that follow a change go first. The second waits for a pause in typing.
 _BREATH_SECONDS, _PAUSE_SECONDS = 0.02, 0.3
 
 
@@ -161,7 +161,8 @@ class Diagnostics:
         await self._deliver(document, is_final=True)
 
     async def _check(self, document: Document) -> None:
-        await asyncio.sleep(_BREATH_SECONDS if document.module.starts[-1] > _LARGE_CHARACTERS else _BREATH_SECONDS / 4)
+        is_large, is_new = document.module.starts[-1] > _LARGE_CHARACTERS, not self.states[document.uri].found
+        await asyncio.sleep(_BREATH_SECONDS * ((3 if is_new else 1) if is_large else 0.25))
         with suppress(Superseded):
             await self._stages(document)
 
