@@ -1,11 +1,13 @@
 """What a rewrite reports: figures before and after, and the outside symbols that must match."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from irlens.checks.transports import passes_funcvals
 from irlens.closures import llgo
 from irlens.closures.analysis import Analysis
 from irlens.closures.flow import Site
+from irlens.program.program import Symbol
 
 
 def figures(analysis: Analysis) -> Counter[str]:
@@ -21,26 +23,39 @@ def figures(analysis: Analysis) -> Counter[str]:
     return counts
 
 
+def _only_code_of_funcvals(analysis: Analysis, site: Site) -> bool:
+    held = analysis.flow.held_at(site)
+    return all(one.object.kind == "function" for one in held) and bool(
+        held and analysis.entries[held[0].object.key].pairings
+    )
+
+
+def _lowered_exchanges(analysis: Analysis, function: Symbol, outside: set[str]) -> Iterator[str]:
+    """After lowering, types no longer show a funcval, but flow does."""
+    records = analysis.calls.by_function.get(function, ())
+    called = {record.call.code for record in records if record.kind == "funcval"}
+    for call in analysis.flow.instances[function].facts.calls:
+        if call.callee in outside and not llgo.is_c_name(call.callee):
+            passed = (Site(function, node) for node in call.arguments if node)
+            if called.intersection(call.results) or any(_only_code_of_funcvals(analysis, site) for site in passed):
+                yield call.callee
+
+
 def outside_symbols(analysis: Analysis) -> list[str]:
     """Symbols that the program does not define, and with which it exchanges funcvals."""
-    program, flow = analysis.program, analysis.flow
-    found = {entry.symbol for entry in analysis.entries.values() if entry.takes_env}
-    used: set[tuple[int, str]] = set()
-    for function, (_, facts) in flow.instances.items():
-        accessed = {move[1] for move in (*facts.loads, *facts.stores)}
-        used.update([(function.module, name) for name, _ in facts.direct])
-        used.update([(function.module, name) for node, name in facts.addresses if node in accessed])
-        called = {record.call.code for record in analysis.records_in(function) if record.kind == "funcval"}
-        for call in facts.calls:
-            # After lowering, types no longer show a funcval, but flow does.
-            callee = program.resolve(function.module, call.callee)
-            if call.callee and callee not in flow.instances and not llgo.is_c_name(call.callee):
-                passed = (flow.held_at(Site(function, node)) for node in call.arguments)
-                code = (
-                    held[0].object.key for held in passed if held and all(one.object.kind == "function" for one in held)
-                )
-                if called.intersection(call.results) or any(analysis.entries[target].pairings for target in code):
-                    found.add(callee)
-    outside = (one for one in (program.resolve(*name) for name in used) if one not in flow.instances)
-    found.update(one for one in outside if passes_funcvals(analysis, one))
-    return sorted({one.name for one in found if (item := program.item(one)) and not item.is_definition})
+    program, found = analysis.program, set[str]()
+    for number, index in enumerate(analysis.indexes):
+        module = program.modules[number]
+        declared = [name for name, at in module.table("@").items() if not module.items[at].is_definition]
+        outside = {name for name in declared if not program.place(program.resolve(number, name)).item.is_definition}
+        used = set[str]()
+        for name, facts in index.facts.items():
+            used.update([callee for callee, _ in facts.direct])
+            if taken := [(node, symbol) for node, symbol in facts.addresses if symbol in outside]:
+                accessed = {move[1] for move in (*facts.loads, *facts.stores)}
+                used.update([symbol for node, symbol in taken if node in accessed])
+            if facts.calls:
+                found.update(_lowered_exchanges(analysis, Symbol(number, name), outside))
+        found.update(name for name in outside if (entry := analysis.entry(number, name)) and entry.takes_env)
+        found.update(name for name in outside & used if passes_funcvals(analysis, program.resolve(number, name)))
+    return sorted(found)
