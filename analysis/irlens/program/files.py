@@ -1,5 +1,6 @@
 """Reads modules from disk."""
 
+import os
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -9,7 +10,6 @@ from irlens.llvm.process import Worker, WorkerDied
 from irlens.program.linking import can_link, partition
 from irlens.syntax.module import Module
 
-SUFFIXES = (".ll",)
 # Plain bitcode, and the wrapper that Apple's targets put around it.
 _BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 
@@ -54,15 +54,13 @@ def read_module(path: Path) -> Module:
     return Module.parse(data.decode(errors="surrogateescape"), str(path))
 
 
-def modules_in(folder: Path, suffixes: Sequence[str] = SUFFIXES) -> list[Path]:
+def modules_in(folder: Path, suffixes: tuple[str, ...] = (".ll",)) -> list[Path]:
     """The module files under a folder, outside hidden folders."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix in suffixes
-        and path.is_file()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    )
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [Path(parent, name) for name in names if name.endswith(suffixes) and not name.startswith(".")]
+    return sorted(filter(os.path.isfile, found))
 
 
 def _text_or_bitcode_in(folder: Path) -> list[Path]:
@@ -73,13 +71,13 @@ def _text_or_bitcode_in(folder: Path) -> list[Path]:
 
 def read_programs(paths: Sequence[Path]) -> list[list[Module]]:
     """Files named together are one program if they can link. Folders may hold several."""
-    files: dict[Path, Path] = {}
+    files: dict[str, Path] = {}
     for path in paths:
         found = _text_or_bitcode_in(path) if path.is_dir() else [path]
         if not found:
             raise InputError(f"{path}: holds no .ll or .bc files")
         for file in found:
-            files.setdefault(file.resolve(), file)
+            files.setdefault(os.path.realpath(file), file)
     modules = [read_module(file) for file in files.values()]
     if not any(path.is_dir() for path in paths) and can_link(modules):
         return [modules]

@@ -80,10 +80,12 @@ def _run() -> int:
         stream.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
     try:
         status: int = import_module(f"{__name__}.{arguments.command}").run(arguments)
-    except InputError as error:
+        sys.stdout.flush()
+    except BrokenPipeError:
+        return 141
+    except (InputError, OSError) as error:
         print(f"irlens: {error}", file=sys.stderr)
         return 2
-    sys.stdout.flush()
     return status
 
 
@@ -92,7 +94,5 @@ def main() -> None:
         status = _run()
     except KeyboardInterrupt:
         status = 130
-    except BrokenPipeError:
-        status = 141
     # Skips freeing millions of objects one by one.
     os._exit(status)

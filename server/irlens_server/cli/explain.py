@@ -11,7 +11,7 @@ from irlens.closures.captures import Variable, captures_of
 from irlens.closures.describe import CAVEATS, call_line, counted, route_of, travel, variable_label, variable_name
 from irlens.closures.entries import Entry
 from irlens.program.program import Symbol
-from irlens_server.cli.inputs import load, named_functions
+from irlens_server.cli.inputs import load_unverified, named_functions
 from irlens_server.cli.terminal import printable
 
 _MOST_LISTED_TARGETS = 8
@@ -139,7 +139,7 @@ def _report(module: dict[str, Any], narrowed: bool) -> Iterator[str]:
 
 
 def run(arguments: Namespace) -> int:
-    analyses = [Analysis(program) for program in load(arguments)[0]]
+    analyses = [Analysis(program) for program in load_unverified(arguments)]
     only = {symbol.name for _, symbol in named_functions(analyses, arguments.function)} if arguments.function else None
     modules = [_module(analysis, number, only) for analysis in analyses for number in range(len(analysis.indexes))]
     if arguments.format == "json":

@@ -12,7 +12,7 @@ from irlens.closures.analysis import Analysis
 from irlens.closures.graph import call_graph, neighbourhood
 from irlens.closures.llgo import without_import_paths
 from irlens.program.program import Symbol
-from irlens_server.cli.inputs import load, named_functions
+from irlens_server.cli.inputs import load_unverified, named_functions
 from irlens_server.cli.terminal import printable
 from irlens_server.graph_page.page import page
 
@@ -67,7 +67,7 @@ def _dot(graph: "nx.MultiDiGraph[str]") -> Iterator[str]:
 
 
 def run(arguments: Namespace) -> int:
-    analyses = [Analysis(program) for program in load(arguments)[0]]
+    analyses = [Analysis(program) for program in load_unverified(arguments)]
     centres = named_functions(analyses, arguments.function) if arguments.function else []
     if arguments.format == "html":
         print(page(analyses, centres, arguments.depth), end="")

@@ -1,19 +1,25 @@
 """The programs, the config and the functions that a command's arguments name."""
 
+import re
+import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from difflib import get_close_matches
 
 from irlens import cache
 from irlens.closures.analysis import Analysis
+from irlens.closures.index import index_of
 from irlens.closures.llgo import without_import_paths
 from irlens.closures.preparation import prepare
 from irlens.config import Config, find_config, read_config
 from irlens.limits import InputError
 from irlens.program.files import read_programs
 from irlens.program.program import Program, Symbol
-from irlens.syntax.module import Module
-from irlens_server.cli.terminal import status_line
+from irlens.syntax.lexer import GAP
+from irlens.syntax.module import Module, Place
+from irlens_server.cli.terminal import printable, status_line, where
+
+_IS_PRELUDE = re.compile(rf"\ufeff?{GAP}(?:\Z|source_filename|module|uselistorder)").match
 
 
 def read(arguments: Namespace) -> tuple[list[Program], Config]:
@@ -34,6 +40,29 @@ def load(arguments: Namespace) -> tuple[list[Program], Config]:
     modules = [module for program in programs for module in program.modules]
     summarise(modules, cache.is_worthwhile(modules))
     return programs, config
+
+
+def _unreadable(module: Module) -> Place | None:
+    """Where a module is cut short or is not IR, as far as that shows without parsing it again."""
+    first, last = module.items[0], module.items[-1]
+    if first.kind == "other" and not _IS_PRELUDE(first.text):
+        return Place(module, first, 0, 0)
+    faulty = (
+        module.find("@", name) for name, facts in index_of(module).facts.items() if facts.unread or facts.malformed
+    )
+    for item in filter(None, (*faulty, last)):
+        if (item.is_function or item.kind in ("global", "type")) and not item.code.is_complete:
+            return Place.of(module, item, next(iter(item.code.errors), item.code.header))
+    return None
+
+
+def load_unverified(arguments: Namespace) -> list[Program]:
+    """For the commands that do not ask LLVM, and so must say themselves that they read only part of a module."""
+    programs, _ = load(arguments)
+    for place in filter(None, (_unreadable(module) for program in programs for module in program.modules)):
+        note = "this is cut short or is not LLVM IR, so the result may be incomplete; `irlens check` says more"
+        print(printable(f"{where(place)}: warning: {note}"), file=sys.stderr)
+    return programs
 
 
 def named_functions(analyses: list[Analysis], spelled: str) -> list[tuple[Analysis, Symbol]]:

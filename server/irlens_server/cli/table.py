@@ -13,7 +13,7 @@ from irlens.rewrites.refusal import Refusal
 from irlens.rewrites.table_lowering import lower, obstacles
 from irlens.tables.anchor import FILE_NAME
 from irlens.tables.slots import MAP_NAME, Slot, Table, element_in
-from irlens_server.cli.inputs import load
+from irlens_server.cli.inputs import load_unverified
 from irlens_server.cli.outputs import check_destinations, destination, refuse
 from irlens_server.cli.terminal import printable
 from irlens_server.cli.writing import write_all
@@ -57,7 +57,7 @@ def _write(programs: list[Program], arguments: Namespace) -> str:
 
 
 def run(arguments: Namespace) -> int:
-    programs, _ = load(arguments)
+    programs = load_unverified(arguments)
     # Modules share a table even if neither names a symbol of the other.
     modules = [module for program in programs for module in program.modules]
     programs = [Program(modules)] if can_link(modules) else programs

@@ -33,6 +33,8 @@ def write_all(contents: Mapping[Path, bytes], last_check: Callable[[], None] = l
     """Everything is written beside its target first, so a full disk or an interrupt changes no file."""
     try:
         with ExitStack() as cleanup:
+            # Being told to end is an interrupt too, so that the staged files are cleared away.
+            cleanup.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
             staged = {}
             for path, data in contents.items():
                 target = path.resolve()
