@@ -32,7 +32,13 @@ class Positions:
         item, within = module.item_at(offset)
         if within >= column and item.text.isascii():
             return line, column
-        return line, self.units(module.slice(offset - column, offset))
+        # Counting on from the last answer keeps the many positions of one long line from each measuring all of it.
+        last_line, last, units = module.memo.get(self, (-1, 0, 0))
+        if last_line != line:
+            last, units = offset - column, 0
+        units += self.units(module.slice(last, offset)) if last <= offset else -self.units(module.slice(offset, last))
+        module.memo[self] = line, offset, units
+        return line, units
 
     def position(self, module: Module, offset: int) -> lsp.Position:
         return lsp.Position(*self.line_and_character(module, offset))
@@ -44,7 +50,10 @@ class Positions:
         return self.between(place.module, *place.span)
 
     def uri(self, module: Module) -> str:
-        return self.uris.get(module.path) or Path(module.path).absolute().as_uri()
+        return self.uri_of(module.path)
+
+    def uri_of(self, path: str) -> str:
+        return self.uris.get(path) or Path(path).absolute().as_uri()
 
     def location(self, place: Place) -> lsp.Location:
         return lsp.Location(self.uri(place.module), self.range(place))

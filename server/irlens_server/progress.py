@@ -1,6 +1,7 @@
 """Progress of work on another thread, shown in the editor once it has taken a while."""
 
 import asyncio
+from typing import Any
 from uuid import uuid4
 
 from lsprotocol import types as lsp
@@ -8,6 +9,8 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 _QUIET_SECONDS = _PERIOD_SECONDS = 0.3
+# The event loop holds its tasks only weakly.
+_followers: set[asyncio.Task[None]] = set()
 
 
 class Progress:
@@ -20,7 +23,11 @@ class Progress:
     def indexed(self, done: int, total: int) -> None:
         self.step = "reading functions", min(90 * done // total, 90)
 
-    async def follow(self, work: "asyncio.Future[object]") -> None:
+    def follow(self, work: "asyncio.Future[Any]") -> None:
+        _followers.add(follower := asyncio.ensure_future(self._show(work)))
+        follower.add_done_callback(_followers.discard)
+
+    async def _show(self, work: "asyncio.Future[Any]") -> None:
         window, bar, token = self._server.client_capabilities.window, self._server.work_done_progress, str(uuid4())
         await asyncio.wait([work], timeout=_QUIET_SECONDS)
         if work.done() or not (window and window.work_done_progress):

@@ -41,7 +41,6 @@ class Scheduler:
         # By path: the last analysis that was not stale, and whether its flow was slow.
         self._latest: dict[str, tuple[Analysis, bool]] = {}
         self._jobs: dict[tuple[Module, bool], asyncio.Future[Any]] = {}
-        self._followers: set[asyncio.Task[None]] = set()
 
     def supersede(self, uri: str) -> None:
         self.generation += 1
@@ -62,6 +61,10 @@ class Scheduler:
     async def run(self, work: Callable[[Checkpoint], T]) -> T:
         """Heavy work goes one job at a time, since threads would only slow each other down."""
         return await asyncio.get_running_loop().run_in_executor(self._thread, work, self.checkpoint())
+
+    async def idle(self) -> None:
+        """Waits for the heavy work that has been asked for."""
+        await self.run(lambda _: None)
 
     def _analyse(self, module: Module, hurry: bool, progress: Progress, checkpoint: Checkpoint) -> Analysis:
         checkpoint()
@@ -88,8 +91,7 @@ class Scheduler:
             # A job that is superseded after its requests were cancelled has nobody left to hear of it.
             job.add_done_callback(asyncio.Future.exception)
             self._jobs[module, hurry] = job
-            self._followers.add(follower := asyncio.ensure_future(progress.follow(job)))
-            follower.add_done_callback(self._followers.discard)
+            progress.follow(job)
         analysis: Analysis = await asyncio.shield(self._jobs[module, hurry])
         return analysis
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from importlib.metadata import version
+from pathlib import Path
 from typing import NamedTuple
 
 from lsprotocol import types as lsp
@@ -17,7 +18,7 @@ from irlens_server.positions import Positions
 from irlens_server.protocol import Protocol
 from irlens_server.scheduler import Scheduler
 from irlens_server.settings import Settings
-from irlens_server.workspace import Document, Workspace
+from irlens_server.workspace import Document, Workspace, path_of
 
 
 class Cursor(NamedTuple):
@@ -78,10 +79,16 @@ class Server(LanguageServer):
         for listener in self.on_change:
             listener(uri)
 
-    def document(self, uri: str) -> Document:
+    def buffer(self, uri: str) -> Document:
         if uri not in self.files.documents:
             raise JsonRpcInvalidParams(f"{uri} is not open")
         return self.files.documents[uri]
+
+    def document(self, uri: str) -> Document:
+        """The open buffer, or else the file."""
+        if uri not in self.files.documents and (module := self.files.module_at(Path(path_of(uri)))):
+            return Document(uri, None, module)
+        return self.buffer(uri)
 
     def cursor(self, uri: str, position: lsp.Position) -> Cursor:
         module = self.document(uri).module

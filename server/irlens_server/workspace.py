@@ -2,7 +2,11 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from glob import iglob
+from os.path import normpath
 from pathlib import Path
+
+from pygls.uris import to_fs_path
 
 from irlens.checks.registry import validate
 from irlens.config import Config, find_config
@@ -12,13 +16,29 @@ from irlens.program.linking import can_link, linked_with
 from irlens.program.program import Program
 from irlens.syntax.module import Module
 
+Stamp = tuple[int, int, int] | None
+
+
+def stamp_of(path: Path) -> Stamp:
+    """What changes when a file does. None if it is missing."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
+
+
+def path_of(uri: str) -> str:
+    """A buffer with no file is known by its URI."""
+    return (uri.startswith("file:") and to_fs_path(uri)) or uri
+
 
 @dataclass(frozen=True)
 class Document:
-    """One version of an open buffer."""
+    """One version of an open buffer, or with no version, a file as it is on disk."""
 
     uri: str
-    version: int
+    version: int | None
     module: Module
 
 
@@ -29,7 +49,9 @@ class Workspace:
         self.documents: dict[str, Document] = {}
         self.folders: list[Path] = []
         self.complaints: list[str] = []
-        self._on_disk: dict[str, tuple[tuple[int, int], Module | None]] = {}
+        self._on_disk: dict[str, tuple[Stamp, Module | None]] = {}
+        # For each module whose program was sought, the files that were considered.
+        self._candidates: dict[str, set[Path]] = {}
 
     def document_at(self, path: str) -> Document | None:
         return next((one for one in list(self.documents.values()) if one.module.path == path), None)
@@ -38,12 +60,7 @@ class Workspace:
         """The open buffer, or else the file as it is now. None if it cannot be read."""
         if document := self.document_at(str(path)):
             return document.module
-        try:
-            status = path.stat()
-        except OSError:
-            self._on_disk.pop(str(path), None)
-            return None
-        stamp, known = (status.st_mtime_ns, status.st_size), self._on_disk.get(str(path))
+        stamp, known = stamp_of(path), self._on_disk.get(str(path))
         if known is None or known[0] != stamp:
             known = stamp, None
             with suppress(InputError):
@@ -51,25 +68,37 @@ class Workspace:
             self._on_disk[str(path)] = known
         return known[1]
 
+    def close(self, uri: str) -> None:
+        """Lets go of the files that no other buffer may link with."""
+        self.documents.pop(uri, None)
+        paths = [document.module.path for document in self.documents.values()]
+        self._candidates = {path: self._candidates.get(path, set()) for path in paths}
+        needed = {str(path) for found in self._candidates.values() for path in found}
+        self._on_disk = {path: known for path, known in self._on_disk.copy().items() if path in needed}
+
     def config(self, module: Module) -> Config:
         try:
             validate(config := find_config(Path(module.path)))
             return config
-        except InputError as error:
+        except (InputError, OSError) as error:
             self.complaints += [] if str(error) in self.complaints else [str(error)]
             return Config()
-
-    def _read(self, paths: set[Path]) -> list[Module]:
-        return [module for path in sorted(paths) if (module := self.module_at(path))]
 
     def program(self, module: Module) -> Program:
         """The modules that link with this one. It reads those that it has not seen, so it may take a while."""
         path, config = Path(module.path), self.config(module)
         if not path.is_absolute():
             return Program([module], triple=config.target)
-        listed = {found for glob in config.modules for found in config.folder.glob(glob)}
+        matches = (
+            found
+            for one in config.modules
+            for found in iglob(one, root_dir=config.folder, recursive=True, include_hidden=True)
+        )
+        listed = {Path(normpath(config.folder / found)) for found in matches}
         beside = {Path(one.module.path) for one in list(self.documents.values())} | set(path.parent.glob("*.ll"))
-        others = self._read((listed if path in listed else {p for p in beside if p.parent == path.parent}) - {path})
+        candidates = listed if path in listed else {one for one in beside if one.parent == path.parent}
+        self._candidates[module.path] = candidates
+        others = [other for one in sorted(candidates - {path}) if (other := self.module_at(one))]
         if path in listed and can_link([module, *others]):
             return Program(sorted([module, *others], key=lambda one: one.path), config.closed, config.target)
         return Program(linked_with(module, others), config.closed and not listed, config.target)

@@ -1,6 +1,7 @@
 import pytest
 
 from support.client import ResponseError
+from support.tools import irlens
 
 SOURCE = 'define i32 @"é😀"(i32 %x) { %y = add i32 %x, 1\n ret i32 %y }\n'
 
@@ -25,6 +26,41 @@ def test_a_malformed_request_gets_an_error(client):
     with pytest.raises(ResponseError, match="-32602"):
         client.request("textDocument/definition", {"position": "here"})
     assert client.open(SOURCE).ask("definition", "%y }")
+
+
+MALFORMED = [
+    (b'{"jsonrpc": "2.0", "id": 7, "meth', None, -32700),
+    (b"\xff\xfe\xfd", None, -32700),
+    (b"[]", None, -32600),
+    (b'{"id": 7, "method": "shutdown"}', 7, -32600),
+    (b'{"jsonrpc": "2.0", "id": 7, "method": 5}', 7, -32600),
+    (b'{"jsonrpc": "2.0", "id": 7, "method": "initialized", "params": {}}', 7, -32600),
+    (b'{"jsonrpc": "2.0", "id": 7, "method": "no/such"}', 7, -32601),
+    (b'{"jsonrpc": "2.0", "id": 7, "method": "textDocument/hover"}', 7, -32602),
+]
+
+
+def test_every_malformed_message_gets_a_reply(client):
+    for body, request_id, code in MALFORMED:
+        client.process.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+        client.process.stdin.flush()
+        reply = client.take(lambda message: "error" in message)
+        assert (reply["id"], reply["error"]["code"]) == (request_id, code), body
+    assert client.open(SOURCE).ask("definition", "%y }")
+
+
+def test_a_request_before_initialize_is_refused():
+    body = '{"jsonrpc": "2.0", "id": 1, "method": "workspace/symbol", "params": {"query": ""}}'
+    assert "-32002" in irlens("serve", input=f"Content-Length: {len(body)}\r\n\r\n{body}").stdout
+
+
+def test_positions_on_a_long_line_are_right_and_highlights_are_the_nearest(client):
+    buffer = client.open('declare void @"😀"()\n@t = global [600 x ptr] [' + ", ".join(['ptr @"😀"'] * 600) + "$0]\n")
+    at = {"line": 1, "character": buffer.cursor["character"] - 2}
+    params = {**buffer.identifier, "position": at, "context": {"includeDeclaration": False}}
+    uses = [one["range"] for one in client.request("textDocument/references", params)]
+    assert [buffer.covered(one) for one in uses] == ['@"😀"'] * 600
+    assert [one["range"] for one in client.request("textDocument/documentHighlight", params)] == uses[100:]
 
 
 @pytest.mark.parametrize(("shut_down", "status"), [(True, 0), (False, 1)])

@@ -1,6 +1,7 @@
 """What the name at an offset refers to, and every place that refers to the same thing."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -53,8 +54,11 @@ def _percent_name(module: Module, item: Item, start: int) -> Name | None:
     if mention is None or mention.start != start:
         return None
     if mention.role == "block":
-        earlier = item.code.mentions[: item.code.mentions.index(mention)]
-        owner = module.find("@", next(one.name for one in reversed(earlier) if one.role == "block-owner"))
+        mentions = item.code.mentions
+        earlier = (
+            mentions[index] for index in reversed(range(bisect_left(mentions, start, key=lambda one: one.start)))
+        )
+        owner = module.find("@", next(one.name for one in earlier if one.role == "block-owner"))
         return Name("%", mention.name, owner) if owner else None
     if item.is_function and mention.role in (*VALUE_ROLES, *LABEL_ROLES):
         # A half-typed statement leaves its types looking like values.

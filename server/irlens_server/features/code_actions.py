@@ -52,7 +52,12 @@ def register(server: Server) -> None:
     async def offer(action: Action, params: lsp.CodeActionParams) -> lsp.CodeAction:
         document, start, end = server.document(params.text_document.uri), params.range.start, params.range.end
         offered = lsp.CodeAction(action.title, action.kind)
-        data = {"uri": document.uri, "version": document.version, "title": action.title, "kind": action.kind}
+        data: dict[str, Any] = {
+            "uri": document.uri,
+            "version": document.version,
+            "title": action.title,
+            "kind": action.kind,
+        }
         data["range"] = [start.line, start.character, end.line, end.character]
         if action.fixes:
             offered.diagnostics, offered.is_preferred = [action.fixes], True

@@ -9,6 +9,7 @@ from irlens.config import FILE_NAME
 from irlens_server.positions import Positions
 from irlens_server.server import Server
 from irlens_server.settings import Settings, read_settings
+from irlens_server.workspace import path_of
 
 
 def register(server: Server) -> None:
@@ -23,6 +24,17 @@ def register(server: Server) -> None:
         uris = [*server.workspace.folders] or [server.workspace.root_uri or ""]
         server.files.folders = [Path(path) for uri in uris if uri and (path := to_fs_path(uri))]
 
+    def changed_outside_buffers() -> None:
+        """An editor asks again by itself only when the text changes."""
+        server.changed()
+        for feature, refresh in (
+            ("inlay_hint", server.workspace_inlay_hint_refresh),
+            ("code_lens", server.workspace_code_lens_refresh),
+            ("semantic_tokens", server.workspace_semantic_tokens_refresh),
+        ):
+            if server.supports(f"workspace.{feature}.refresh_support"):
+                refresh(None)
+
     @server.feature(lsp.INITIALIZE)
     def initialize(params: lsp.InitializeParams) -> None:
         encoding = server.workspace.position_encoding or "utf-16"
@@ -31,7 +43,8 @@ def register(server: Server) -> None:
         find_folders()
 
     @server.feature(lsp.INITIALIZED)
-    def watch_files(params: lsp.InitializedParams) -> None:
+    def initialized(params: lsp.InitializedParams) -> None:
+        server.changed()
         if server.supports("workspace.did_change_watched_files.dynamic_registration"):
             watchers = [lsp.FileSystemWatcher(f"**/{name}") for name in ("*.ll", FILE_NAME)]
             options = lsp.DidChangeWatchedFilesRegistrationOptions(watchers)
@@ -42,7 +55,7 @@ def register(server: Server) -> None:
     def settings_changed(params: lsp.DidChangeConfigurationParams) -> None:
         if params.settings:
             configure(params.settings)
-            server.changed()
+            changed_outside_buffers()
 
     @server.feature(lsp.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
     def folders_changed(params: lsp.DidChangeWorkspaceFoldersParams) -> None:
@@ -51,4 +64,6 @@ def register(server: Server) -> None:
 
     @server.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def files_changed(params: lsp.DidChangeWatchedFilesParams) -> None:
-        server.changed()
+        # Saving a buffer changes nothing, and must not cut short the work on it.
+        if not all(server.files.document_at(path_of(change.uri)) for change in params.changes):
+            changed_outside_buffers()

@@ -1,12 +1,11 @@
 """Keeps open documents in step with the editor."""
 
 from lsprotocol import types as lsp
-from pygls.uris import to_fs_path
 
 from irlens.limits import MAX_MODULE_BYTES
 from irlens.syntax.module import Edit, Module
 from irlens_server.server import Server
-from irlens_server.workspace import Document
+from irlens_server.workspace import Document, path_of
 
 
 def register(server: Server) -> None:
@@ -20,13 +19,13 @@ def register(server: Server) -> None:
         if len(given.text) > MAX_MODULE_BYTES:
             server.warn(f"{given.uri} is larger than the limit of {MAX_MODULE_BYTES >> 20} MB")
             return
-        path = (given.uri.startswith("file:") and to_fs_path(given.uri)) or given.uri
+        path = path_of(given.uri)
         server.positions.uris[path] = given.uri
         store(given.uri, given.version, Module.parse(given.text, path))
 
     @server.feature(lsp.TEXT_DOCUMENT_DID_CHANGE)
     def changed(params: lsp.DidChangeTextDocumentParams) -> None:
-        module = server.document(params.text_document.uri).module
+        module = server.buffer(params.text_document.uri).module
         for change in params.content_changes:
             if isinstance(change, lsp.TextDocumentContentChangePartial):
                 ends = [server.positions.offset(module, end) for end in (change.range.start, change.range.end)]
@@ -37,5 +36,5 @@ def register(server: Server) -> None:
 
     @server.feature(lsp.TEXT_DOCUMENT_DID_CLOSE)
     def closed(params: lsp.DidCloseTextDocumentParams) -> None:
-        if server.files.documents.pop(params.text_document.uri, None):
-            server.changed(params.text_document.uri)
+        server.files.close(params.text_document.uri)
+        server.changed(params.text_document.uri)

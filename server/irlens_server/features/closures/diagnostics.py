@@ -36,7 +36,7 @@ class _State:
     """What is known of one document. `sent` is what the client has, and for which version."""
 
     found: dict[str, list[Finding]] = field(default_factory=dict)
-    sent: tuple[int, list[dict[str, Any]]] = (-1, [])
+    sent: tuple[int | None, list[dict[str, Any]]] = (None, [])
     verified: Module | None = None
     task: "asyncio.Task[None] | None" = None
     first_stage: asyncio.Event = field(default_factory=asyncio.Event)
@@ -184,7 +184,7 @@ class Diagnostics:
 
     async def settled(self, uri: str, first_stage_will_do: bool = False) -> _State:
         while True:
-            state = self.states[self.server.document(uri).uri]
+            state = self.states[self.server.buffer(uri).uri]
             task, stage = state.task, state.first_stage
             assert task
             waiting = [task, *([asyncio.ensure_future(stage.wait())] if first_stage_will_do else [])]
@@ -196,7 +196,8 @@ class Diagnostics:
 
     async def quick_fixes(self, cursor: Cursor, params: lsp.CodeActionParams) -> list[Action]:
         uri, positions = params.text_document.uri, self.server.positions
-        if params.context.trigger_kind == lsp.CodeActionTriggerKind.Automatic and not params.context.diagnostics:
+        is_automatic = params.context.trigger_kind == lsp.CodeActionTriggerKind.Automatic
+        if uri not in self.states or (is_automatic and not params.context.diagnostics):
             return []
         await self.settled(uri, first_stage_will_do=True)
         document = self.server.document(uri)

@@ -11,6 +11,7 @@ from irlens_server.features.navigation import (
     semantic_tokens,
     source,
     symbols,
+    workspace_symbols,
 )
 from irlens_server.server import Server
 
@@ -18,6 +19,7 @@ FEATURES = (
     definition,
     references,
     symbols,
+    workspace_symbols,
     folding,
     selection,
     name_hover,

@@ -1,10 +1,12 @@
 """References across the program, and highlights within one document."""
 
+from heapq import nsmallest
 from itertools import chain, zip_longest
 
 from lsprotocol import types as lsp
 
 from irlens.program.names import definition_in, name_at, occurrences
+from irlens.syntax.module import Place
 from irlens_server.features.navigation.pacing import paced
 from irlens_server.features.navigation.scope import modules_sharing
 from irlens_server.server import Server
@@ -40,10 +42,14 @@ def register(server: Server) -> None:
             None, chain.from_iterable(zip_longest(module.items[index::-1], module.items[index + 1 :]))
         )
         kinds = lsp.DocumentHighlightKind
-        found: list[lsp.DocumentHighlight] = []
+        found: list[Place] = []
         for place in occurrences(module, name, nearest_first):
             if len(found) >= _MOST_HIGHLIGHTS and place.item is not item:
                 break
-            kind = kinds.Write if place == defined else kinds.Read
-            found.append(lsp.DocumentHighlight(server.positions.range(place), kind))
-        return sorted(found, key=lambda highlight: highlight.range.start)
+            found.append(place)
+        if not name.function and len(found) > _MOST_HIGHLIGHTS:
+            found = nsmallest(_MOST_HIGHLIGHTS, found, key=lambda place: abs(place.start - cursor.offset))
+        return [
+            lsp.DocumentHighlight(server.positions.range(place), kinds.Write if place == defined else kinds.Read)
+            for place in sorted(found, key=lambda place: place.span)
+        ]
