@@ -64,7 +64,7 @@ class Protocol(LanguageServerProtocol):
     def receive(self, body: bytes) -> None:
         """Handles one message, or says what is wrong with it. A notification is never answered."""
         try:
-            data = json.loads(body)
+            data = json.loads(body.decode(errors="replace"))
         except (ValueError, RecursionError) as error:
             self._refuse(None, JsonRpcParseError(f"not JSON: {error}"))
             return

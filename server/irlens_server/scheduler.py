@@ -14,6 +14,7 @@ from irlens import cache
 from irlens.closures.analysis import Analysis
 from irlens.closures.index import Checkpoint, index_around
 from irlens.closures.preparation import prepare
+from irlens.limits import InputError
 from irlens.program.program import Program
 from irlens.syntax.module import Module
 from irlens.syntax.outline import Item
@@ -31,6 +32,10 @@ _QUICK_CHARACTERS = 4_000_000
 class Superseded(JsonRpcException):
     def __init__(self) -> None:
         super().__init__("The document has changed.", lsp.LSPErrorCodes.ContentModified)
+
+
+class BeyondLimits(JsonRpcException, InputError):
+    """Reaches the editor as a refusal, unless the feature has something else to show."""
 
 
 class Scheduler:
@@ -92,7 +97,10 @@ class Scheduler:
             job.add_done_callback(asyncio.Future.exception)
             self._jobs[module, hurry] = job
             progress.follow(job)
-        analysis: Analysis = await asyncio.shield(self._jobs[module, hurry])
+        try:
+            analysis: Analysis = await asyncio.shield(self._jobs[module, hurry])
+        except InputError as error:
+            raise BeyondLimits(str(error), lsp.LSPErrorCodes.RequestFailed) from error
         return analysis
 
     async def analysis(self, module: Module) -> Analysis:

@@ -2,19 +2,13 @@
 
 import asyncio
 import gc
-import logging
-import os
-import re
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from typing import NoReturn
-
-from pygls.io_ import StdoutWriter
 
 from irlens_server.features import (
     boundaries,
     closures,
     code_actions,
+    diagnostics,
     editing,
     hover,
     inlay_hints,
@@ -24,33 +18,9 @@ from irlens_server.features import (
 )
 from irlens_server.protocol import Protocol
 from irlens_server.server import Server
+from irlens_server.stdio import listen
 
-FEATURES = (lifecycle, sync, hover, inlay_hints, code_actions, closures, boundaries, navigation, editing)
-_LENGTH = re.compile(rb"content-length:\s*(\d+)", re.IGNORECASE).match
-
-
-def _read_message() -> bytes | None:
-    """The next body, or None once the editor has gone."""
-    size = None
-    while line := sys.stdin.buffer.readline():
-        if stated := _LENGTH(line):
-            size = int(stated[1])
-        elif size is not None and not line.strip():
-            return sys.stdin.buffer.read(size)
-    return None
-
-
-async def _listen(protocol: Protocol) -> NoReturn:
-    """In place of pygls's loop, which leaves malformed messages unanswered and waits for threads at its end."""
-    loop, reader = asyncio.get_running_loop(), ThreadPoolExecutor(1)
-    try:
-        while (body := await loop.run_in_executor(reader, _read_message)) is not None:
-            try:
-                protocol.receive(body)
-            except Exception:
-                logging.exception("A message could not be handled")
-    finally:
-        os._exit(0 if protocol.was_shut_down else 1)
+FEATURES = (lifecycle, sync, hover, inlay_hints, code_actions, diagnostics, closures, boundaries, navigation, editing)
 
 
 def serve() -> None:
@@ -63,5 +33,4 @@ def serve() -> None:
     gc.set_threshold(200_000, 20, 20)
     assert isinstance(server.protocol, Protocol)
     server.protocol.warm_up()
-    server.protocol.set_writer(StdoutWriter(sys.stdout.buffer))
-    asyncio.run(_listen(server.protocol))
+    asyncio.run(listen(server.protocol))

@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, ParamSpec, TypeVar
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
+from irlens.limits import InputError
 from irlens.program.program import Program
 from irlens.syntax.code import Mention
 from irlens.syntax.module import Edit, Module
@@ -19,6 +21,9 @@ from irlens_server.protocol import Protocol
 from irlens_server.scheduler import Scheduler
 from irlens_server.settings import Settings
 from irlens_server.workspace import Document, Workspace, path_of
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Cursor(NamedTuple):
@@ -57,6 +62,15 @@ class Hint(NamedTuple):
     offset: int
     label: str
     tooltip: str = ""
+
+
+async def answers(sources: Sequence[Callable[P, Awaitable[T]]], *args: P.args, **kwargs: P.kwargs) -> list[T]:
+    """What each source says. A module that is beyond the limits of one still gets the others."""
+    found = []
+    for source in sources:
+        with suppress(InputError):
+            found.append(await source(*args, **kwargs))
+    return found
 
 
 class Server(LanguageServer):

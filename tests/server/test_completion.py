@@ -95,3 +95,9 @@ def test_a_long_list_is_cut_and_marked_incomplete(client):
     buffer = typing(client, "store ptr @g$0", "".join(f"@g{n} = global i8 0\n" for n in range(300)))
     found = buffer.ask("completion")
     assert (len(found["items"]), found["isIncomplete"]) == (100, True)
+
+
+def test_a_block_comment_gets_neither_completion_nor_signature_help(client):
+    buffer = client.open("define void @f(i32 %x) {\n  call void @f(/* one\n  %$0 */ i32 %x)\n  ret void\n}\n")
+    assert (buffer.ask("completion")["items"], buffer.ask("signatureHelp")) == ([], None)
+    assert buffer.ask("signatureHelp", "%x)\n")

@@ -89,3 +89,8 @@ def test_selection_grows_from_a_word_to_its_function(client):
         f"entry:\n  {call}\n  br label %done",
     ]
     assert texts[-1].startswith("define") and texts[-1].endswith("}")
+
+
+def test_a_block_comment_folds(client):
+    folds = client.open("/* one\n two */\n@g = global i8 0 /* three */\n").ask_whole("foldingRange")
+    assert folds == [{"startLine": 0, "endLine": 1, "kind": "comment"}]

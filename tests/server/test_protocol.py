@@ -71,3 +71,8 @@ def test_exit_status(client, shut_down, status):
             client.request("workspace/symbol", {"query": ""})
     client.notify("exit")
     assert client.process.wait(10) == status
+
+
+def test_half_a_surrogate_pair_spoils_nothing(client):
+    buffer = client.open('@s = constant [1 x i8] c"\ud83d"\n')
+    assert "1 byte" in buffer.hover("@s")

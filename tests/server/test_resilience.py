@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -32,6 +33,13 @@ def large(functions):
 def children(pid):
     require("pgrep")
     return [int(one) for one in subprocess.run(["pgrep", "-P", str(pid)], capture_output=True).stdout.split()]
+
+
+def is_gone(pid):
+    with suppress(ProcessLookupError):
+        os.kill(pid, 0)
+        return b"Z" in subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True).stdout
+    return True
 
 
 def wait_until(condition):
@@ -102,12 +110,6 @@ def test_memory_does_not_grow_with_edits(client):
 
 
 def test_no_process_outlives_the_editor(client):
-    def is_gone(pid):
-        with suppress(ProcessLookupError):
-            os.kill(pid, 0)
-            return b"Z" in subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True).stdout
-        return True
-
     client.open(large(20_000))
     workers = wait_until(lambda: children(client.process.pid))
     client.process.stdin.close()
@@ -137,3 +139,23 @@ def test_a_busy_worker_ends_with_its_input():
         worker.wait(1)
     worker.stdin.close()
     assert worker.wait(60) == 0
+
+
+def test_a_module_beyond_the_limits_keeps_the_features_that_need_no_analysis(client):
+    types = "".join(f"%T{number} = type {{ %T{number + 1} }}\n" for number in range(200)) + "%T200 = type {}\n"
+    buffer = client.open(types + "define void @f(ptr %p) {\n  alloca %T0\n  call void %p(ptr %1)\n  ret void\n}\n")
+    assert "parameter 1 of 1" in buffer.hover("%p(", 1)
+    assert "%1 = " in [hint["label"] for hint in buffer.ask_whole("inlayHint")]
+    assert buffer.ask_whole("codeLens") == []
+    with pytest.raises(ResponseError, match=r"-32803.*nests deeper"):
+        buffer.ask("implementation", "%p(", 1)
+
+
+def test_a_killed_worker_is_replaced(client):
+    buffer = client.open("define void @f() {\n  ret void\n}\n")
+    assert buffer.diagnostics() == []
+    [worker] = children(client.process.pid)
+    os.kill(worker, signal.SIGKILL)
+    wait_until(lambda: is_gone(worker))
+    buffer.replace("ret void", "ret i32 0")
+    assert [one["code"] for one in buffer.diagnostics()] == ["invalid-ir"]

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from irlens.syntax.expectation import Expectation, expectation
-from irlens.syntax.lexer import without_block_comments
+from irlens.syntax.lexer import ends_in_block_comment, without_block_comments
 from irlens.syntax.outline import Item
 
 _WORD = re.compile(r';[^\r\n]*|[%@!$]?"[^"\r\n]*"?|[%@!#]?[-\w$.]+|[%@!#]', re.ASCII)
@@ -24,6 +24,8 @@ class Context(NamedTuple):
 
 
 def context_at(item: Item, offset: int) -> Context:
+    if ends_in_block_comment(item.text[:offset]):
+        return Context(";", offset, offset, Expectation(), 0)
     text, code = without_block_comments(item.text), item.code
     line_start = max(text.rfind("\n", 0, offset), text.rfind("\r", 0, offset)) + 1
     start = end = offset

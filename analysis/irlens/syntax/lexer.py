@@ -91,6 +91,10 @@ def without_block_comments(text: str) -> str:
     return "".join([*pieces, text[kept:]])
 
 
+def ends_in_block_comment(text: str) -> bool:
+    return not without_block_comments(text + "\n*/").endswith("*/")
+
+
 def split(text: str) -> tuple[str, list[str]]:
     """The skeleton, and each hole's canonical name. A string's name keeps its closing quote."""
     parts = HOLE.split(text)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from irlens.lazy import lazy
 from irlens.syntax.code import Span, Statement
-from irlens.syntax.lexer import COMMENT, GAP, without_block_comments
+from irlens.syntax.lexer import COMMENT, GAP, ends_in_block_comment, without_block_comments
 from irlens.syntax.outline import SIGIL_OF, Item, count_line_breaks, split_items
 from irlens.syntax.shapes import Value
 
@@ -36,8 +36,7 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
 
 def _may_move_a_comment(text: str) -> bool:
     """Whether part of a module may hold one end of a block comment whose other end is outside it."""
-    outside = without_block_comments(text + "\n*/")
-    return "*/" in outside[:-2] or not outside.endswith("*/")
+    return ends_in_block_comment(text) or "*/" in without_block_comments(text)
 
 
 def _table_of(items: list[Item], sigil: str) -> dict[str, int]:

@@ -7,7 +7,7 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
 from irlens.rewrites.refusal import Refusal
-from irlens_server.server import Action, Server
+from irlens_server.server import Action, Server, answers
 
 APPLY = "irlens.applyAction"
 KINDS = ["quickfix", "refactor.rewrite", "source"]
@@ -28,7 +28,7 @@ def resolves_edits(server: Server) -> bool:
 def register(server: Server) -> None:
     async def applicable(params: lsp.CodeActionParams) -> list[Action]:
         cursor = server.cursor(params.text_document.uri, params.range.start)
-        return [action for source in server.action_sources for action in await source(cursor, params)]
+        return [action for actions in await answers(server.action_sources, cursor, params) for action in actions]
 
     async def edit_of(action: Action) -> lsp.WorkspaceEdit:
         return server.workspace_edit(await asyncio.to_thread(action.compute))

@@ -3,7 +3,7 @@
 from lsprotocol import types as lsp
 
 from irlens.syntax.module import Place
-from irlens_server.server import Server
+from irlens_server.server import Server, answers
 
 
 def register(server: Server) -> None:
@@ -13,7 +13,7 @@ def register(server: Server) -> None:
         mention = cursor.mention
         if mention and mention.role == "comment":
             return None
-        sections = [section for source in server.hover_sources if (section := await source(cursor))]
+        sections = list(filter(None, await answers(server.hover_sources, cursor)))
         if not sections:
             return None
         place = Place(cursor.module, cursor.item, mention.start, mention.end) if mention else None

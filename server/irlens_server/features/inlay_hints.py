@@ -2,7 +2,7 @@
 
 from lsprotocol import types as lsp
 
-from irlens_server.server import Server
+from irlens_server.server import Server, answers
 
 
 def register(server: Server) -> None:
@@ -12,8 +12,8 @@ def register(server: Server) -> None:
         start, end = (server.positions.offset(module, one) for one in (params.range.start, params.range.end))
         found = []
         for index in range(module.index_at(start), module.index_at(end) + 1):
-            for source in server.hint_sources:
-                for within, label, tooltip in await source(module, module.items[index]):
+            for hints in await answers(server.hint_sources, module, module.items[index]):
+                for within, label, tooltip in hints:
                     if start <= (offset := module.starts[index] + within) <= end:
                         position = server.positions.position(module, offset)
                         found.append(lsp.InlayHint(position, label, tooltip=tooltip or None, padding_left=True))

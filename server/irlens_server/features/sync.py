@@ -8,6 +8,11 @@ from irlens_server.server import Server
 from irlens_server.workspace import Document, path_of
 
 
+def _well_formed(text: str) -> str:
+    """An editor's buffer can hold half of a surrogate pair, which no encoding can."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 def register(server: Server) -> None:
     def store(uri: str, version: int, module: Module) -> None:
         server.files.documents[uri] = Document(uri, version, module)
@@ -21,17 +26,16 @@ def register(server: Server) -> None:
             return
         path = path_of(given.uri)
         server.positions.uris[path] = given.uri
-        store(given.uri, given.version, Module.parse(given.text, path))
+        store(given.uri, given.version, Module.parse(_well_formed(given.text), path))
 
     @server.feature(lsp.TEXT_DOCUMENT_DID_CHANGE)
     def changed(params: lsp.DidChangeTextDocumentParams) -> None:
         module = server.buffer(params.text_document.uri).module
         for change in params.content_changes:
+            ends = [0, module.starts[-1]]
             if isinstance(change, lsp.TextDocumentContentChangePartial):
                 ends = [server.positions.offset(module, end) for end in (change.range.start, change.range.end)]
-                module = module.edited(Edit(min(ends), max(ends), change.text))
-            else:
-                module = module.edited(Edit(0, module.starts[-1], change.text))
+            module = module.edited(Edit(min(ends), max(ends), _well_formed(change.text)))
         store(params.text_document.uri, params.text_document.version, module)
 
     @server.feature(lsp.TEXT_DOCUMENT_DID_CLOSE)

@@ -7,6 +7,7 @@ from lsprotocol import types as lsp
 
 from irlens.closures import llgo
 from irlens.closures.describe import counted
+from irlens.limits import InputError
 from irlens.syntax.module import Place
 from irlens_server.features.closures.hierarchy import call_places, callers_of, find_function
 from irlens_server.server import Server
@@ -32,7 +33,11 @@ def register(server: Server) -> None:
         module = server.document(params.text_document.uri).module
         if not server.settings.code_lenses:
             return []
-        analysis = await server.scheduler.analysis(module)
+        try:
+            analysis = await server.scheduler.analysis(module)
+        except InputError:
+            # The diagnostics say why, and an editor asks for lenses after every edit.
+            return []
         number, found = analysis.program.number_of(module), []
         for item in module.of_kind("define"):
             entry, stub = analysis.entry(number, item.name), analysis.entry(number, llgo.STUB_PREFIX + item.name)

@@ -25,7 +25,3 @@ def excerpt(item: Item, span: Span | None = None, width: int = _WIDTH) -> str:
 
 def first_of(entries: list[str], most: int) -> list[str]:
     return entries if len(entries) <= most else [*entries[: most - 1], f"… {len(entries) - most + 1} more"]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"

@@ -36,6 +36,11 @@ def _inner_folds(item: Item) -> list[Fold]:
         for is_comment, run in groupby(lines, lambda line: line[1].lstrip("\ufeff \t").startswith(";")):
             rows = [row for row, _ in run]
             folds += [Fold(rows[0], rows[-1], lsp.FoldingRangeKind.Comment)] if is_comment else []
+        folds += [
+            Fold(_row(item, one.start), _row(item, one.end - 1), lsp.FoldingRangeKind.Comment)
+            for one in (item.code.mentions if "/*" in item.text else ())
+            if one.role == "comment"
+        ]
         item.memo[Fold] = [fold for fold in folds if fold.last > fold.first]
     found: list[Fold] = item.memo[Fold]
     return found

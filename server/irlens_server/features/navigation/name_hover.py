@@ -1,5 +1,6 @@
 """Hover for values, blocks, globals, types, attribute groups, comdats, metadata, strings and field addresses."""
 
+from irlens.closures.describe import counted
 from irlens.limits import InputError
 from irlens.program.cfg import predecessors, successors
 from irlens.program.debuginfo import described_variables, variable_name
@@ -17,7 +18,7 @@ from irlens.syntax.outline import Item
 from irlens.syntax.shapes import Value
 from irlens.syntax.types import UNKNOWN, Type, named
 from irlens_server import markdown
-from irlens_server.features.navigation.excerpts import clipped, counted, excerpt, first_of
+from irlens_server.features.navigation.excerpts import clipped, excerpt, first_of
 from irlens_server.positions import Positions
 from irlens_server.server import Cursor, Server
 

@@ -21,7 +21,7 @@ KINDS = {
     "attributes": lsp.SymbolKind.Property,
     "metadata": lsp.SymbolKind.Object,
 }
-_NAME_WIDTH = 100
+NAME_WIDTH = 100
 # Editors ask for the outline after every edit, and blocks outnumber everything else in it.
 _MOST_CHARACTERS_WITH_BLOCKS = 1_000_000
 
@@ -30,8 +30,8 @@ def _as_written(item: Item) -> str:
     return item.text[slice(*item.name_span)]
 
 
-def title_of(item: Item) -> str:
-    return (item.kind != "comdat" and brief_name(item.name, _NAME_WIDTH)) or _as_written(item)
+def _title(item: Item) -> str:
+    return (item.kind != "comdat" and brief_name(item.name, NAME_WIDTH)) or _as_written(item)
 
 
 def _listed(module: Module) -> Iterator[Item]:
@@ -51,14 +51,14 @@ def register(server: Server) -> None:
             lsp.DocumentSymbol(spell(one.name) + ":", lsp.SymbolKind.Key, range_of(one.whole), range_of(one.label))
             for one in (block_regions(item) if with_blocks and item.kind == "define" else ())
         ]
-        title = title_of(item)
+        title = _title(item)
         detail = None if title == _as_written(item) else _as_written(item)
         whole, name = range_of(item.content), range_of(item.name_span)
         return lsp.DocumentSymbol(title, KINDS[item.kind], whole, name, detail, children=blocks or None)
 
     def flat_entry(place: Place) -> lsp.SymbolInformation:
         location = server.positions.location(place)
-        return lsp.SymbolInformation(location=location, name=title_of(place.item), kind=KINDS[place.item.kind])
+        return lsp.SymbolInformation(location=location, name=_title(place.item), kind=KINDS[place.item.kind])
 
     @server.feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
     async def document_symbols(

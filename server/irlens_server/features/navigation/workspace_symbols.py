@@ -1,7 +1,4 @@
-"""The search for a symbol in the workspace, from an index that is kept up in the background.
-
-The index holds names and positions but no text, so a workspace of any size costs little memory.
-"""
+"""The search for a symbol in the workspace, from an index of names and positions that is kept in the background."""
 
 import asyncio
 from contextlib import suppress
@@ -12,10 +9,12 @@ from typing import NamedTuple
 from lsprotocol import types as lsp
 
 from irlens.limits import InputError
-from irlens.program.demangling import demangle
+from irlens.program.demangling import brief_name, demangle
 from irlens.program.files import modules_in, read_module
+from irlens.syntax.lexer import spell
 from irlens.syntax.module import Module
-from irlens_server.features.navigation.symbols import KINDS, title_of
+from irlens.syntax.outline import SIGIL_OF
+from irlens_server.features.navigation.symbols import KINDS, NAME_WIDTH
 from irlens_server.positions import Positions
 from irlens_server.progress import Progress
 from irlens_server.server import Server
@@ -27,34 +26,37 @@ _IDLE_SECONDS = 1.0
 
 
 class _Entry(NamedTuple):
-    # The raw and the demangled name, in lower case.
-    names: tuple[str, ...]
-    title: str
-    kind: lsp.SymbolKind
-    start: tuple[int, int]
-    end: tuple[int, int]
+    name: str
+    demangled: str
+    kind: str
+    line: int
+    start: int
+    end: int
 
 
 def _entries(positions: Positions, module: Module) -> list[_Entry]:
     if _Entry not in module.memo:
-        module.memo[_Entry] = [
-            _Entry(
-                tuple(name.lower() for name in (item.name, demangle(item.name)) if name),
-                title_of(item),
-                KINDS[item.kind],
-                *(positions.line_and_character(module, base + offset) for offset in item.name_span),
-            )
-            for item, base in zip(module.items, module.starts)
-            if item.name and (item.is_definition or item.kind == "type")
-        ]
+        entries = []
+        for item, base in zip(module.items, module.starts):
+            if item.name and (item.is_definition or item.kind == "type"):
+                (line, start), (_, end) = (positions.line_and_character(module, base + at) for at in item.name_span)
+                entries.append(_Entry(item.name, demangle(item.name), item.kind, line, start, end))
+        module.memo[_Entry] = entries
     found: list[_Entry] = module.memo[_Entry]
     return found
 
 
 def _rank(entry: _Entry, words: list[str]) -> tuple[int, int] | None:
     """Lower is better. None unless the raw or the demangled name holds every word."""
-    matching = (name for name in entry.names if all(word in name for word in words))
+    names = map(str.lower, filter(None, (entry.name, entry.demangled)))
+    matching = (name for name in names if all(word in name for word in words))
     return min(((0 if name.startswith(" ".join(words)) else 1, len(name)) for name in matching), default=None)
+
+
+def _symbol(uri: str, entry: _Entry) -> lsp.SymbolInformation:
+    span = lsp.Range(lsp.Position(entry.line, entry.start), lsp.Position(entry.line, entry.end))
+    title = brief_name(entry.name, NAME_WIDTH) or SIGIL_OF[entry.kind] + spell(entry.name)
+    return lsp.SymbolInformation(location=lsp.Location(uri, span), name=title, kind=KINDS[entry.kind])
 
 
 class _Index:
@@ -108,16 +110,8 @@ class _Index:
         files = {str(path): entries for path, (_, entries) in self._files.copy().items()}
         files |= {module.path: _entries(positions, module) for module in opened}
         matches = ((rank, path, one) for path, own in files.items() for one in own if (rank := _rank(one, words)))
-        return [
-            lsp.SymbolInformation(
-                location=lsp.Location(
-                    positions.uri_of(path), lsp.Range(lsp.Position(*one.start), lsp.Position(*one.end))
-                ),
-                name=one.title,
-                kind=one.kind,
-            )
-            for _, path, one in nsmallest(_MOST_MATCHES, matches, key=lambda match: match[:2])
-        ]
+        best = nsmallest(_MOST_MATCHES, matches, key=lambda match: match[:2])
+        return [_symbol(positions.uri_of(path), entry) for _, path, entry in best]
 
     async def search(self, words: list[str]) -> list[lsp.SymbolInformation]:
         """It looks at the disk first, since not every editor reports changes there."""

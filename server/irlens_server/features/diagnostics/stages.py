@@ -1,4 +1,4 @@
-"""Diagnostics, pushed or pulled, and their quick fixes.
+"""Keeps the diagnostics of open documents current.
 
 On a large module they come in stages: the checks that need no flow at once, and the rest when typing pauses.
 Until then, what the last full check found in the items that have not changed stays in place.
@@ -14,16 +14,16 @@ from typing import Any
 from lsprotocol import types as lsp
 
 from irlens.checks import llvm_verdict
-from irlens.checks.finding import Finding, Fix
+from irlens.checks.finding import Finding
 from irlens.checks.registry import as_configured, global_findings, local_findings
 from irlens.closures.index import Checkpoint
-from irlens.config import SEVERITIES
 from irlens.limits import InputError
 from irlens.llvm.process import Worker
 from irlens.llvm.verification import Problem, Verification, verify
-from irlens.syntax.module import Edit, Module, Place
+from irlens.syntax.module import Module, Place
+from irlens_server.features.diagnostics.conversion import as_diagnostic
 from irlens_server.scheduler import Superseded
-from irlens_server.server import Action, Cursor, Edits, Server
+from irlens_server.server import Server
 from irlens_server.workspace import Document
 
 _LARGE_CHARACTERS, _ITEMS_AT_A_TIME = 300_000, 500
@@ -59,41 +59,11 @@ def _carried(findings: list[Finding], module: Module) -> list[Finding]:
     ]
 
 
-def _edits(fix: Fix) -> Edits:
-    return {fix.changes[0][0].module: [Edit(*place.span, text) for place, text in fix.changes]}
-
-
 class Diagnostics:
     def __init__(self, server: Server) -> None:
         self.server = server
         self.states: dict[str, _State] = {}
         self._worker, self._llvm_thread = Worker(), ThreadPoolExecutor(1)
-
-    def _range(self, place: Place) -> dict[str, Any]:
-        ends = (self.server.positions.line_and_character(place.module, offset) for offset in place.span)
-        return {name: {"line": line, "character": character} for name, (line, character) in zip(("start", "end"), ends)}
-
-    def _diagnostic(self, finding: Finding) -> dict[str, Any]:
-        """Plain data, since thousands of typed objects would take most of a keystroke's time to convert."""
-        severity = SEVERITIES.index(finding.severity) + 1
-        made = {
-            "range": self._range(finding.place),
-            "severity": severity,
-            "code": finding.code,
-            "source": "irlens",
-            "message": finding.message,
-        }
-        if finding.unnecessary:
-            made["tags"] = [lsp.DiagnosticTag.Unnecessary.value]
-        if finding.related:
-            made["relatedInformation"] = [
-                {
-                    "location": {"uri": self.server.positions.uri(place.module), "range": self._range(place)},
-                    "message": message,
-                }
-                for place, message in finding.related
-            ]
-        return made
 
     def findings(self, document: Document) -> list[Finding]:
         stages = self.states[document.uri].found.values()
@@ -102,7 +72,9 @@ class Diagnostics:
 
     async def _deliver(self, document: Document, is_final: bool) -> None:
         state, server = self.states[document.uri], self.server
-        items = await asyncio.to_thread(lambda: list(map(self._diagnostic, self.findings(document))))
+        items = await asyncio.to_thread(
+            lambda: [as_diagnostic(server.positions, one) for one in self.findings(document)]
+        )
         if items != state.sent[1] or (is_final and state.sent[0] != document.version):
             state.sent = document.version, items
             if not server.supports("text_document.diagnostic"):
@@ -193,40 +165,3 @@ class Diagnostics:
                 if task.done():
                     task.result()
                 return state
-
-    async def quick_fixes(self, cursor: Cursor, params: lsp.CodeActionParams) -> list[Action]:
-        uri, positions = params.text_document.uri, self.server.positions
-        is_automatic = params.context.trigger_kind == lsp.CodeActionTriggerKind.Automatic
-        if uri not in self.states or (is_automatic and not params.context.diagnostics):
-            return []
-        await self.settled(uri, first_stage_will_do=True)
-        document = self.server.document(uri)
-        lines = range(params.range.start.line + 1, params.range.end.line + 2)
-        return [
-            Action(
-                finding.fix.title,
-                "quickfix",
-                partial(_edits, finding.fix),
-                fixes=lsp.Diagnostic(
-                    positions.range(finding.place), finding.message, code=finding.code, source="irlens"
-                ),
-            )
-            for finding in self.findings(document)
-            if finding.fix and document.module is cursor.module and finding.place.line in lines
-        ]
-
-
-def register(server: Server) -> None:
-    diagnostics = Diagnostics(server)
-    server.on_change.append(diagnostics.restart)
-    server.action_sources.insert(0, diagnostics.quick_fixes)
-
-    options = lsp.DiagnosticOptions(inter_file_dependencies=True, workspace_diagnostics=False)
-
-    @server.feature(lsp.TEXT_DOCUMENT_DIAGNOSTIC, options)
-    async def pull(params: lsp.DocumentDiagnosticParams) -> dict[str, Any]:
-        can_refresh = server.supports("text_document.diagnostic") and server.supports(
-            "workspace.diagnostics.refresh_support"
-        )
-        state = await diagnostics.settled(params.text_document.uri, first_stage_will_do=bool(can_refresh))
-        return {"kind": "full", "items": state.sent[1]}
