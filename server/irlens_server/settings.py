@@ -52,5 +52,5 @@ def read_settings(kind: type[T], given: object, complaints: list[str], prefix: s
         elif type(value) is type(default):
             chosen[name] = value
         elif value is not None:
-            complaints.append(f"{prefix}.{key} must be a {type(default).__name__}; using {default!r}")
+            complaints.append(f"{prefix}.{key} must be true or false; using {str(default).lower()}")
     return kind(**chosen)

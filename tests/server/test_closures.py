@@ -5,6 +5,7 @@ import pytest
 from support.client import CAPABILITIES
 from support.ir import ir
 from support.running import PROGRAMS
+from support.tools import ROOT
 
 
 def opened(client, name, variant="stub/x86_64"):
@@ -146,6 +147,15 @@ def test_configured_globs_make_a_closed_program_across_folders(client):
 def test_a_bad_config_or_setting_is_reported_and_the_default_used(start_client, tmp_path):
     (tmp_path / "irlens.toml").write_text("closed = 3\n")
     client = start_client(capabilities=CAPABILITIES, settings={"verify": "no"})
-    assert "irlens.verify must be a bool" in client.wait_for("window/showMessage")["message"]
+    assert "irlens.verify must be true or false" in client.wait_for("window/showMessage")["message"]
     assert [one["code"] for one in client.open("define void @f() { ret i8 }").diagnostics()] == ["invalid-ir"]
     assert "`closed` must be true or false" in client.wait_for("window/showMessage")["message"]
+
+
+def test_a_second_function_of_one_name_is_not_taken_for_the_first(client):
+    text = (ROOT / "examples/captures.ll").read_text()
+    buffer = client.open(text + 'define void @"main.adder$1"() {\n  call void null()\n  ret void\n}\n')
+    copy = buffer.position("call void null")["line"] - 1
+    assert buffer.ask_whole("semanticTokens/full")["data"]
+    assert max(hint["position"]["line"] for hint in buffer.ask_whole("inlayHint")) <= copy
+    assert max(lens["range"]["start"]["line"] for lens in buffer.ask_whole("codeLens")) < copy

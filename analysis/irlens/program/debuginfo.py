@@ -70,11 +70,6 @@ def debug_node(module: Module, code: Code, statement: Statement) -> Node:
     return read_node(module, found.string[found.end() :]) if found else NO_NODE
 
 
-def subprogram_location(module: Module, item: Item) -> SourceLocation | None:
-    """Where a function or a global is in the source."""
-    return location_of(module, debug_node(module, item.code, item.code.header))
-
-
 class _Record(NamedTuple):
     """A debug record or intrinsic call. `position` is the index of the instruction that it stands before."""
 

@@ -136,6 +136,10 @@ class Module:
         index = self.table(sigil).get(name)
         return None if index is None else self.items[index]
 
+    def is_duplicate(self, item: Item) -> bool:
+        """Whether an earlier item has its name. Analyses know only the first."""
+        return item.kind in SIGIL_OF and self.find(SIGIL_OF[item.kind], item.name) is not item
+
     def of_kind(self, *kinds: str) -> Iterator[Item]:
         return (item for item in self.items if item.kind in kinds)
 

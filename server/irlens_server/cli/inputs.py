@@ -60,7 +60,9 @@ def load_unverified(arguments: Namespace) -> list[Program]:
     """For the commands that do not ask LLVM, and so must say themselves that they read only part of a module."""
     programs, _ = load(arguments)
     for place in filter(None, (_unreadable(module) for program in programs for module in program.modules)):
-        note = "this is cut short or is not LLVM IR, so the result may be incomplete; `irlens check` says more"
+        note = (
+            "this is cut short or cannot be read as LLVM IR, so the result may be incomplete; `irlens check` says more"
+        )
         print(printable(f"{where(place)}: warning: {note}"), file=sys.stderr)
     return programs
 

@@ -79,6 +79,8 @@ def register(server: Server) -> None:
                 list(map(server.positions.range, call_places(analysis, own))),
             )
             for symbol, own in groups.items()
+            # A stub may forward to a function that is not defined.
+            if symbol in analysis.entries
         ]
 
     async def targets_at(

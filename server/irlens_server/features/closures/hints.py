@@ -35,7 +35,7 @@ def _capture_hints(module: Module, item: Item) -> list[Hint]:
 def register(server: Server) -> None:
     async def closure_hints(module: Module, item: Item) -> list[Hint]:
         wanted, hints = server.settings.inlay_hints, list[Hint]()
-        if not item.is_function:
+        if not item.is_function or module.is_duplicate(item):
             return hints
         facts = summary_of(item, module).facts
         if wanted.env_parameters and await takes_env(server, module, item):

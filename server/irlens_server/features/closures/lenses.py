@@ -1,5 +1,6 @@
 """A code lens on each entry. Its command needs nothing of the editor beyond LSP itself."""
 
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +40,7 @@ def register(server: Server) -> None:
             # The diagnostics say why, and an editor asks for lenses after every edit.
             return []
         number, found = analysis.program.number_of(module), []
-        for item in module.of_kind("define"):
+        for item in filterfalse(module.is_duplicate, module.of_kind("define")):
             entry, stub = analysis.entry(number, item.name), analysis.entry(number, llgo.STUB_PREFIX + item.name)
             made = len(entry.pairings) + len(stub.pairings if stub else ()) if entry else 0
             if entry and entry.kind != "stub" and (entry.takes_env or made):

@@ -13,6 +13,8 @@ async def takes_env(server: Server, module: Module, item: Item) -> bool:
     """It waits for flow only where the text alone cannot tell."""
     if not llgo.is_llgo(module) and not any(attribute in item.text for attribute in HIDDEN_ATTRIBUTES):
         return False
+    if module.is_duplicate(item):
+        return False
     signature = summary_of(item, module).facts.signature
     if signature.hidden or not signature.could_take_env:
         return bool(signature.hidden)

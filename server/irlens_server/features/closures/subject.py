@@ -34,6 +34,8 @@ def _focus(cursor: Cursor) -> list[Statement]:
 
 def _may_matter(cursor: Cursor) -> bool:
     """Whether the function's own summary leaves room for a subject, so that other hovers need not wait for flow."""
+    if cursor.item.is_function and cursor.module.is_duplicate(cursor.item):
+        return False
     mention = cursor.mention
     if mention and mention.role in ("global", "global-definition"):
         item = cursor.module.find("@", mention.name)
