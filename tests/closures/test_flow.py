@@ -113,6 +113,58 @@ def test_a_complete_set(name):
     assert outcome(text) == targets
 
 
+# Each puts `b`, which is in `@t`, over the `a` in `%s`.
+OVERWRITES = {
+    "an integer at a time": "%v = load i32, ptr @t\nstore i32 %v, ptr %s",
+    "as a double": "%v = load double, ptr @t\n%w = select i1 %c, double %v, double 0.0\nstore double %w, ptr %s",
+    "as a vector": "%v = load <16 x i8>, ptr @before\nstore <16 x i8> %v, ptr %box",
+    "taken apart": "%n = load i64, ptr @t\n%v = trunc i64 %n to i8\nstore i8 %v, ptr %s",
+    "put together": "%v = load i8, ptr @t\n%n = zext i8 %v to i64\nstore i64 %n, ptr %s",
+    "by a short copy": "call ptr @memcpy(ptr %s, ptr @t, i64 4)",
+    "by a copy that starts within a word": "%to = getelementptr i8, ptr %box, i64 4\n"
+    "call ptr @memcpy(ptr %to, ptr getelementptr (i8, ptr @before, i64 4), i64 12)",
+    "by a wide exchange": "%v = load i128, ptr @before\ncmpxchg ptr %box, i128 0, i128 %v seq_cst seq_cst",
+    "through a narrow address": "%n = ptrtoint ptr %s to i32\n%p = inttoptr i32 %n to ptr\nstore ptr @b, ptr %p",
+    "through an offset from null": "%n = ptrtoint ptr %s to i64\n%p = getelementptr i8, ptr null, i64 %n\n"
+    "store ptr @b, ptr %p",
+    "through an atomic step": "%k = alloca ptr\nstore ptr %box, ptr %k\natomicrmw add ptr %k, i64 8 seq_cst\n"
+    "%p = load ptr, ptr %k\nstore ptr @b, ptr %p",
+    "by a callee that takes a byte first": "%v = load i8, ptr @spare\ncall void @set(i8 %v, ptr %s)",
+}
+
+
+@pytest.mark.parametrize("name", OVERWRITES)
+def test_a_set_is_not_complete_without_what_was_written_over_it(name):
+    rest = """
+    @t = constant ptr @b
+    @before = constant [2 x ptr] [ptr null, ptr @b]
+    declare ptr @memcpy(ptr, ptr, i64)
+    define internal void @set(i8 %n, ptr %p) { store ptr @b, ptr %p
+      ret void }
+    """
+    start = "%box = alloca [2 x ptr]\n%s = getelementptr ptr, ptr %box, i64 1\nstore ptr @a, ptr %s"
+    assert outcome(main(f"{start}\n{OVERWRITES[name]}\n%f = load ptr, ptr %s", rest)) != "a"
+
+
+def test_a_function_that_is_called_by_a_tagged_address_gets_unknown_arguments():
+    text = """
+    define void @main(i64 %i) {
+      call void @apply(ptr @a)
+      %g = getelementptr i8, ptr @apply, i64 %i
+      call void %g(ptr @b)
+      ret void }
+    define internal void @apply(ptr %f) { call void %f()
+      ret void }
+    """
+    assert outcome(text) == "a, lost, guessing b"
+
+
+def test_a_packed_field_is_copied_with_its_struct():
+    rest = "@t = constant <{ i32, ptr, i32 }> <{ i32 0, ptr @b, i32 0 }>\ndeclare ptr @memcpy(ptr, ptr, i64)"
+    body = "%s = alloca [16 x i8]\ncall ptr @memcpy(ptr %s, ptr @t, i64 16)\n%p = getelementptr i8, ptr %s, i64 4"
+    assert outcome(main(body + "\n%f = load ptr, ptr %p", rest)) == "b"
+
+
 def test_memory_that_unknown_code_has_seen_is_lost():
     text = main(
         "%s = alloca ptr\nstore ptr @a, ptr %s\ncall void @outside(ptr %s)\n%f = load ptr, ptr %s",

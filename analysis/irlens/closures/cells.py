@@ -1,10 +1,11 @@
 """Follows a captured variable's cell through its creator and every closure that captures it."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from irlens.closures import llgo
-from irlens.closures.envs import Creation, Slot, constant_offset, read_creation, read_env, real_uses
+from irlens.closures.envs import Creation, Reading, Slot, constant_offset, read_creation, read_env, real_uses
 from irlens.closures.index import summary_of
 from irlens.program.layout import layout_of
 from irlens.syntax.code import Code, Statement
@@ -53,6 +54,17 @@ def _list_for_argument(usage: Usage, call: Statement, position: int) -> list[Acc
     return usage.reads if copies or "byval" in attributes else usage.exposures
 
 
+def _inspections(code: Code, creation: Creation) -> Iterator[Statement]:
+    """The ways in which a creator may get at the env's slots again, other than by calling the closure."""
+    for one in creation.strays:
+        is_handed_on = one.opcode in ("store", "insertvalue", "icmp") or (one.shape.callee and not one.callee)
+        if not (is_handed_on or one.refers_to(creation.entry) or one.callee.startswith("llvm.lifetime.")):
+            yield one
+    for half in real_uses(code, creation.pairing.result):
+        if half.opcode == "extractvalue" and half.shape.indices == (1,):
+            yield from (one for one in real_uses(code, half.result) if one.opcode in ("load", "getelementptr"))
+
+
 class Tracer:
     """Statements are compared by identity, so it keeps each function's parse while it lives."""
 
@@ -60,7 +72,7 @@ class Tracer:
         self.module, self.layout = module, layout_of(module)
         self._codes: dict[Item, Code] = {}
         self._creations: dict[Item, list[Creation]] = {}
-        self._filling: dict[Statement, tuple[Creation, Slot]] = {}
+        self._filling: dict[Statement, list[tuple[Creation, Slot]]] = {}
 
     def code(self, item: Item) -> Code:
         return self._codes.get(item) or self._codes.setdefault(item, item.code)
@@ -77,7 +89,8 @@ class Tracer:
                     code = self.code(item)
                     allocation, pairing = (code.instructions[summary.origins[n]] for n in (pair.env, pair.site))
                     found.append(read_creation(code, self.layout, pair.entry, allocation, pairing))
-                    self._filling.update((slot.access, (found[-1], slot)) for slot in found[-1].slots)
+                    for slot in found[-1].slots:
+                        self._filling.setdefault(slot.access, []).append((found[-1], slot))
         return self._creations[item]
 
     def trace(self, item: Item, roots: list[Statement], captures: list[Capture]) -> Usage:
@@ -88,17 +101,27 @@ class Tracer:
         seen = set()
         for capture in usage.captures:
             entry = self.module.find("@", capture.creation.entry)
+            inspections = _inspections(self.code(capture.item), capture.creation)
+            usage.exposures.extend(Access(capture.item, one, one) for one in inspections)
             if entry is None or entry.kind != "define":
                 usage.exposures.append(Access(capture.item, capture.slot.access, capture.slot.access))
             elif (entry, capture.slot.offset) not in seen:
                 seen.add((entry, capture.slot.offset))
                 reading = read_env(self.code(entry), self.layout)
-                usage.exposures.extend(Access(entry, stray, stray) for stray in reading.strays)
+                strays = (*reading.strays, *self._other_ways_to(capture.slot, self.code(entry), reading))
+                usage.exposures.extend(Access(entry, stray, stray) for stray in strays)
                 for slot in reading.slots:
                     if slot.offset == capture.slot.offset:
                         usage.arrivals.append(Access(entry, slot.access, slot.access))
                         self._follow(usage, entry, slot.access, [])
         return usage
+
+    def _other_ways_to(self, slot: Slot, code: Code, reading: Reading) -> Iterator[Statement]:
+        """An entry's reads that take a slot along with others, and its uses of a field's address that are not reads."""
+        for read in reading.slots:
+            if read.offset < slot.offset < read.offset + self.layout.size(read.type):
+                yield read.access
+        yield from (user for field in reading.fields for user in real_uses(code, field.result) if user.opcode != "load")
 
     def claimed_alignment(self, usage: Usage) -> int:
         """The most that any read or write states, or implies by its type."""
@@ -136,10 +159,10 @@ class Tracer:
         elif user.opcode == "store" and user.operand(0) != name:
             usage.writes.append(access._replace(type=operands[0].type))
         elif user in self._filling and access.offset == 0:
-            usage.captures.append(Capture(access.item, *self._filling[user], access.root))
+            usage.captures.extend(Capture(access.item, *filled, access.root) for filled in self._filling[user])
         elif user.opcode == "icmp" and any(value.kind == "null" for value in operands):
             return
-        elif user.shape.callee and user.local_name(user.shape.callee) != name:
+        elif user.shape.callee and name not in map(user.local_name, (user.shape.callee, *user.shape.extras)):
             for position, value in enumerate(operands):
                 if user.local_name(value) == name and not user.callee.startswith("llvm.lifetime."):
                     _list_for_argument(usage, user, position).append(access._replace(type=value.pointee))

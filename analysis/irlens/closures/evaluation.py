@@ -7,8 +7,9 @@ from typing import Any
 
 from irlens.closures import llgo
 from irlens.closures.initialisers import is_pair_constant, placed_parts, symbol_in
+from irlens.closures.pieces import sources_of
 from irlens.closures.recorder import DATA, NULL, UNSET, Recorder, Words, moved
-from irlens.closures.summary import METHOD_SLOTS
+from irlens.closures.summary import METHOD_SLOTS, Term
 from irlens.program.layout import Layout, Word
 from irlens.syntax.code import Code, Statement
 from irlens.syntax.keywords import BINARY, CASTS
@@ -19,7 +20,7 @@ from irlens.syntax.types import Type
 Plan = tuple[Callable[[Any, Statement, Any], None] | None, Any]
 
 _FILLERS = {"null": NULL, "zero": NULL, "undef": UNSET}
-_BYTE = (Word(0, 0, False),)
+_MOST_PIECES = 32
 
 
 class Evaluator(Recorder):
@@ -34,6 +35,9 @@ class Evaluator(Recorder):
         # Set from taking an interface's receiver until its method is loaded.
         self.awaits_method = False
         self._phis: list[Statement] = []
+        self._piece_stores: list[Statement] = []
+        # Whether any value may be part of an address. In Go only a byte may.
+        self._is_untyped = not (code.blocks and llgo.is_front_end_block(code.blocks[0].name))
 
     def words(self, statement: Statement, value: Value) -> Words:
         if value.kind == "local":
@@ -62,6 +66,8 @@ class Evaluator(Recorder):
                 found[position] = _FILLERS[half.kind]
         if is_pair_constant(pair, self.layout) and not (at.opcode == "insertvalue" and pair is at.shape.operands[0]):
             self.pair(self.words(at, pair.parts[0])[0], self.words(at, pair.parts[1])[0])
+        elif [half.kind for half in pair.parts[:3]] == ["null", "global"] and self.layout.is_pair(pair.type):
+            self.context_first_pair(NULL, self.words(at, pair.parts[1])[0])
 
     def leaving(self, statement: Statement, value: Value) -> Words:
         """A value that is stored, passed or returned. Half of a pair that was never set is marked as such."""
@@ -79,8 +85,10 @@ class Evaluator(Recorder):
             return Evaluator._allocate, None if count is None else count * layout.size(shape.source)
         if opcode in ("load", "store"):
             type = shape.type if opcode == "load" else operands[0].type
-            # Hand-written copy loops move addresses a byte at a time. A Go string never leads to code.
-            words = _BYTE if type.text == "i8" else () if llgo.is_string(type) else layout.words(type)
+            if opcode == "store" and not layout.words(type) and operands[0].kind in ("local", "expression"):
+                return Evaluator._store_piece, ()
+            # A Go string never leads to code.
+            words = () if llgo.is_string(type) else layout.words(type)
             return Evaluator._store if opcode == "store" else Evaluator._load if words else None, words
         if opcode in ("ret", "resume", "unknown"):
             return (Evaluator._return if operands else None) if opcode == "ret" else Evaluator._opaque, 0
@@ -97,8 +105,10 @@ class Evaluator(Recorder):
             self.values[one.result] = bases
         elif one.shape.type.kind == "vector":
             self._compute(one, len(self.layout.words(one.shape.type)))
-        elif bases:
-            self.values[one.result] = (moved(bases[0], *step) if bases[0][0] else self.unknown(),)
+        elif bases and bases[0][0]:
+            self.values[one.result] = (moved(bases[0], *step),)
+        else:
+            self._opaque(one, 1)
 
     def _allocate(self, one: Statement, size: int | None) -> None:
         self.values[one.result] = (made := self.new_object("stack", size),)
@@ -130,6 +140,35 @@ class Evaluator(Recorder):
         elif address[0]:
             self.written.setdefault(address[0], {})[address[1]] = stored, value.type, one.index
 
+    def _store_piece(self, one: Statement, words: tuple[Word, ...]) -> None:
+        self._store(one, words)
+        if one.shape.operands[0].type.text == "i8" or self._is_untyped:
+            self._piece_stores.append(one)
+
+    def _carried(self, one: Statement, value: Value) -> list[Term]:
+        """The addresses that a value may be made of, although it was not a word all the way."""
+        terms: list[Term] = []
+        for source, operand in sources_of(self.code, self.layout, one, value):
+            if operand is None:
+                address = (self.words(source, source.shape.operands[0]) or (DATA,))[0]
+                terms += [self.load(address, offset) for offset in self._word_starts(source.shape.type)]
+            elif symbol := operand.kind == "expression" and symbol_in(operand, self.layout):
+                terms.append(moved(self.address(source.names[symbol[0]]), symbol[1]))
+            else:
+                terms += self.words(source, operand)
+        return [term for term in terms if term[0]]
+
+    def _word_starts(self, type: Type) -> range:
+        return range(0, min(self.layout.size(type), _MOST_PIECES * self.word), self.word)
+
+    def close_pieces(self) -> None:
+        for one in self._piece_stores:
+            self.at, (value, where) = one.index, one.shape.operands[:2]
+            if terms := self._carried(one, value):
+                address, term = (self.words(one, where) or (DATA,))[0], self.merge(*terms) if terms[1:] else terms[0]
+                for offset in self._word_starts(value.type):
+                    self.store(address, term, offset)
+
     def _extract(self, one: Statement, member: tuple[tuple[int, ...], bool]) -> None:
         if whole := self.words(one, one.shape.operands[0]):
             self.values[one.result] = tuple([whole[at] if at < len(whole) else DATA for at in member[0]])
@@ -149,6 +188,9 @@ class Evaluator(Recorder):
     def _phi(self, one: Statement, count: int) -> None:
         self.values[one.result] = tuple([(self.fresh(), 0, 0) for _ in range(count)])
         self._phis.append(one)
+        for value in one.shape.operands if self.in_frame and one.shape.type.kind == "ptr" else ():
+            if (self.values.get(one.local_name(value)) or (DATA,))[0][0] in self.in_frame:
+                self.in_frame.add(self.values[one.result][0][0])
 
     def close_phis(self) -> None:
         for phi in self._phis:
@@ -169,8 +211,11 @@ class Evaluator(Recorder):
                 self.in_frame.add(term[0])
 
     def _cast(self, one: Statement, count: int) -> None:
-        words = self.words(one, one.shape.operands[0])
-        if one.opcode == "inttoptr" and (not words or not words[0][0] or words[0][2] == 1):
+        words = self.words(one, value := one.shape.operands[0])
+        is_whole = bool(words) and bool(words[0][0]) and words[0][2] != 1
+        if not words and self._is_untyped and one.opcode != "sext" and (terms := self._carried(one, value)):
+            words = (self.merge(*terms),) * count
+        if one.opcode == "inttoptr" and not is_whole:
             words = (self.merge(*words, self.unknown()),)
         self.values[one.result] = (*words, *[DATA] * count)[:count]
 
@@ -191,10 +236,13 @@ class Evaluator(Recorder):
 
     def _exchange(self, one: Statement, count: int) -> None:
         address, stored = self.words(one, one.shape.operands[0]), self.words(one, one.shape.operands[-1])
-        for where, term in zip(address, stored):
-            self.filled.add(where[0])
-            self.store(where, term)
-            self.values[one.result] = (self.load(where),) * count
+        where, words = (address or (DATA,))[0], self.layout.words(one.shape.operands[-1].type)
+        old = self.load_all(where, words)
+        self.values[one.result] = (*old, *[DATA] * count)[:count]
+        self.filled.add(where[0])
+        self.store_all(where, stored, words)
+        if one.opcode == "atomicrmw" and "xchg" not in one.shape.flags:
+            self.store_all(where, tuple([moved(term, 0, 1) for term in old]), words)
 
     def _return(self, one: Statement, _: int) -> None:
         for node, term in zip(self.results, self.leaving(one, one.shape.operands[0])):

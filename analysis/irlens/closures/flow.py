@@ -34,7 +34,7 @@ class _Instance(NamedTuple):
 
 class Flow(Solver):
     def __init__(self, program: Program, indexes: Sequence[Index], checkpoint: Checkpoint) -> None:
-        super().__init__(checkpoint)
+        super().__init__(checkpoint, indexes[0].layout.word if indexes else 8)
         self.program, self.indexes = program, indexes
         self.instances: dict[Symbol, _Instance] = {}
         self.objects: dict[Symbol, Object | None] = {}
@@ -222,6 +222,9 @@ class Flow(Solver):
                 continue
             elif object.kind != "function" or self.is_displaced(self.locations[number]):
                 self._call_unseen(base, call, LOST)
+                # A tagged address, or an offset from a table, still leads to a function, which gets these arguments.
+                if object.kind == "function" or (object.constant and not self.indexes[module].is_llgo):
+                    self.add(LOST, frozenset((number,)))
             # Go's types rule out a target that does not fit, but C's do not.
             elif not self.indexes[module].is_llgo or call.form == "go" or self.fits(call, module, object.key):
                 self._bind(base, call, object.key)
@@ -258,6 +261,9 @@ class Flow(Solver):
             self.add(start + facts.env, frozenset((box.base,)))
         for result, returned in zip(call.results, facts.results):
             self.link(start + returned, base + result)
+        # A variadic thunk hands on its target's result without naming it.
+        for result in call.results[len(facts.results) :] if facts.signature.variadic else ():
+            self.add(base + result, self.tops[LOST])
         if not self.program.closed and (item := self.program.item(target)) and item.linkage == "weak":
             self._call_unseen(base, call, OPEN)
 

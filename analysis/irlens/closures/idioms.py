@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from irlens.closures import llgo
+from irlens.closures.envs import real_uses
 from irlens.program.cfg import predecessors
 from irlens.program.layout import Layout
 from irlens.syntax.code import Block, Code, Statement
@@ -95,6 +96,7 @@ class UnitReader:
 
     def _kinship(self, code: str, env: str) -> tuple[str, str]:
         parameters, definitions = self.code.parameters, self.code.definitions
+        code, env = self._unspilled(code), self._unspilled(env)
         first, second = definitions.get(code), definitions.get(env)
         if first is None or second is None:
             following = parameters[parameters.index(code) + 1 :][:1] if code in parameters else []
@@ -115,13 +117,23 @@ class UnitReader:
                 return "adjacent" if named and first.index < second.index else "siblings", ""
         return "bare", ""
 
+    def _unspilled(self, name: str) -> str:
+        """The parameter that a value reloads, as unoptimised C does at each use."""
+        load = self.code.definitions.get(name)
+        slot = self.code.definitions.get(load.operand(0)) if load and load.opcode == "load" else None
+        if slot is None or slot.opcode != "alloca" or llgo.is_front_end_block(self.code.blocks[0].name):
+            return name
+        others = [user for user in real_uses(self.code, slot.result) if user.opcode != "load"]
+        is_spill = len(others) == 1 and others[0].opcode == "store" and others[0].operand(0) in self.code.parameters
+        return others[0].operand(0) if is_spill else name
+
     def _address(self, load: Statement) -> tuple[str, int, bool]:
         """A load's base and constant offset, and whether a named type gave the offset."""
         made = self.code.definitions.get(load.operand(0))
         if made is None or made.opcode != "getelementptr":
-            return load.operand(0), 0, False
+            return self._unspilled(load.operand(0)), 0, False
         offset, _ = self.layout.displacement(made.shape.source, made.shape.operands[1:])
-        return made.operand(0), offset, made.shape.source.kind == "named"
+        return self._unspilled(made.operand(0)), offset, made.shape.source.kind == "named"
 
     def _with_null_test(self, unit: Unit) -> Unit:
         code, block = self.code, self.code.block_of(unit.call)

@@ -102,6 +102,10 @@ def is_unnameable(name: str) -> bool:
     return is_stub(name) or ("$" in name and (is_literal(name) or is_bound(name) or is_routine(name)))
 
 
+def is_front_end_block(name: str) -> bool:
+    return name.startswith("_llgo_")
+
+
 def is_c_name(name: str) -> bool:
     """Every Go symbol has its package and a dot in front. The two bridges are not mere C: they pass an env on."""
     return "." not in name and name not in (FFI_CALL_WITH_ENV, OWN_BRIDGE)

@@ -57,6 +57,12 @@ def _zeroed(to: Recorder, given: Arguments) -> Words:
     return _filled(to, Arguments([*_allocated(to, given)], []))
 
 
+def _swift_object(to: Recorder, given: Arguments) -> Words:
+    made = _zeroed(to, Arguments([], given.numbers[1:]))
+    to.store(made[0], given.word(0))
+    return made
+
+
 def _buffer(to: Recorder, given: Arguments) -> Words:
     return _filled(to, Arguments([to.new_object("heap")], []))
 
@@ -188,7 +194,9 @@ _RUNTIME = _table(
 )
 _C = _table(
     {
-        "malloc _Znwm _Znam _Znwj _Znaj GC_malloc": _allocated,
+        "malloc _Znwm _Znam _Znwj _Znaj GC_malloc _d_allocmemory": _allocated,
+        "runtime.alloc __crystal_malloc __crystal_malloc64": _zeroed,
+        "swift_allocObject": _swift_object,
         "calloc aligned_alloc": _buffer,
         "realloc": _reallocated,
         "memcpy memmove": _copied,

@@ -107,7 +107,7 @@ class Recorder:
         self.filled.add(to[0])
         if size is None or size > _MOST_COPIED_WORDS * self.word:
             size = stride = self.word
-        for offset in range(0, size - self.word + 1, self.word):
+        for offset in range(0, size - self.word + 1 if stride else size, self.word):
             self.store(to, self.load(source, offset, stride), offset, stride)
 
     def unknown(self) -> Term:
@@ -122,7 +122,7 @@ class Recorder:
             self._pairs.append((self.fresh(), self._names[code[0]], env, loose))
 
     def context_first_pair(self, env: Term, code: Term) -> None:
-        if code[0] in self._names and not code[1] and env[0] in self.objects:
+        if code[0] in self._names and not code[1] and (env[0] in self.objects or env == NULL):
             self._possible_pairs.append((self.fresh(), self._names[code[0]], env, False))
 
     def null_after(self, code: Term) -> None:
@@ -130,7 +130,7 @@ class Recorder:
             self._possible_pairs.append((self.fresh(), self._names[code[0]], NULL, True))
 
     def possible_pairs(self) -> tuple[Pair, ...]:
-        return tuple([self._described(*pair)._replace(code_first=pair[2] == NULL) for pair in self._possible_pairs])
+        return tuple([self._described(*pair)._replace(code_first=pair[3]) for pair in self._possible_pairs])
 
     def pairs(self) -> tuple[Pair, ...]:
         """The pairs, once every store is known."""

@@ -50,8 +50,8 @@ class Location(NamedTuple):
 
 
 class Solver:
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        self.checkpoint = checkpoint
+    def __init__(self, checkpoint: Checkpoint, word: int) -> None:
+        self.checkpoint, self.word = checkpoint, word
         self.locations = [Location(Object("unseen", top, -1), 0, 0) for top in (OPEN, LOST)]
         # By node. Nodes 0 and 1 are sinks: what reaches one escapes to the top with the same number.
         self.holds = [_NOTHING, _NOTHING]
@@ -203,6 +203,9 @@ class Solver:
 
     def field(self, object: Object, offset: int, stride: int, reading: bool) -> int:
         """A field has one node for its writers and one for its readers, so overlapping fields do not merge."""
+        if (offset | stride) % self.word:
+            # Memory is copied a word at a time, so a packed field counts as the word in which it starts.
+            offset, stride = offset - offset % self.word, self.word if stride % self.word else stride
         key = (offset % stride if stride else offset, stride)
         own, opposite = (object.read, object.written) if reading else (object.written, object.read)
         node = own.get(key)

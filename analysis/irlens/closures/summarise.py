@@ -50,6 +50,7 @@ class _Summariser(Evaluator):
         for value in header.shape.extras:
             self.escape(*self.words(header, value))
         self.close_phis()
+        self.close_pieces()
         pops = self._match_pops() if self.frees else ()
         if self.indirect:
             self._read_units()
@@ -91,6 +92,8 @@ class _Summariser(Evaluator):
         for position, (name, parameter) in enumerate(zip(self.code.parameters, signature.parameters)):
             nodes = [self.fresh() for _ in self.layout.words(parameter.type)]
             self.values[name] = tuple([(node, 0, 0) for node in nodes])
+            if "byval" in parameter.attributes:
+                self.in_frame.update(nodes)
             if position == signature.env_index and nodes:
                 env = nodes[0]
             if position != signature.env_index or not signature.hidden:
