@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from irlens.checks.finding import Finding, Related, Rule
+from irlens.checks.guards import passes_through_a_case
 from irlens.checks.proof import is_firm, sole_location
 from irlens.closures.analysis import Analysis
 from irlens.closures.calls import Record
@@ -25,7 +26,9 @@ def _read_from_code(analysis: Analysis, record: Record, load: Move) -> Iterator[
     source = sole_location(analysis, site)
     # Prefix data, which lies before a function, may well hold a pointer.
     is_code = source and source.object.kind == "function" and source.offset + load[2] >= 0
-    if source and is_code and is_firm(analysis, analysis.flow.route(source.object.key, site)):
+    route = analysis.flow.route(source.object.key, site) if source and is_code else []
+    is_typed = analysis.indexes[record.function.module].is_llgo
+    if source and is_firm(analysis, route) and (is_typed or not passes_through_a_case(analysis, route, record.site)):
         related = Related(analysis.program.place(source.object.key), "this function's address is taken for a box")
         yield BARE_CODE.at(analysis.place(record.site), "the funcval is read out of a function's machine code", related)
 

@@ -1,17 +1,20 @@
 """Env-bearing code that is handed to C."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
 from irlens.checks.env_use import needs_its_env
 from irlens.checks.finding import Finding, Related, Rule
+from irlens.checks.mismatch import mismatch
 from irlens.checks.proof import is_firm
 from irlens.closures import llgo
 from irlens.closures.analysis import Analysis
 from irlens.closures.entries import Entry
 from irlens.closures.flow import Site
 from irlens.closures.summary import Call
+from irlens.program.abi import Side, differences, with_result
+from irlens.syntax.types import PTR, VOID, Parameter, integer, make_signature
 
 C_CALLBACK = Rule(
     "closure-as-c-callback",
@@ -24,20 +27,27 @@ C_CALLBACK = Rule(
 )
 RULES = (C_CALLBACK,)
 
-# How many arguments the C library gives the callback of each of these.
-_CALLBACK_ARITY = {
-    name: arity
-    for arity, names in enumerate(
-        (
-            "atexit at_quick_exit pthread_once call_once",
-            "signal pthread_key_create pthread_create thrd_create __cxa_atexit",
-            "qsort bsearch lfind lsearch on_exit",
-            "qsort_r",
-        )
+_INT = Parameter(integer(32))
+_POINTER, _NOTHING = Parameter(PTR), Parameter(VOID)
+# The type with which each function of the C library calls its callback.
+_CALLBACKS = {
+    name: make_signature(result, parameters, len(parameters), False, "ccc")
+    for names, result, parameters in (
+        ("atexit at_quick_exit", _NOTHING, ()),
+        ("pthread_once call_once", _NOTHING, ()),
+        ("signal", _NOTHING, (_INT,)),
+        ("pthread_key_create", _NOTHING, (_POINTER,)),
+        ("__cxa_atexit", _NOTHING, (_POINTER,)),
+        ("pthread_create", _POINTER, (_POINTER,)),
+        ("thrd_create", _INT, (_POINTER,)),
+        ("on_exit", _NOTHING, (_INT, _POINTER)),
+        ("qsort bsearch lfind lsearch", _INT, (_POINTER,) * 2),
+        ("qsort_r", _INT, (_POINTER,) * 3),
     )
     for name in names.split()
 }
-_WITH_CONTEXT = ("pthread_create", "thrd_create", "__cxa_atexit", "on_exit")
+# Where the callback is, among arguments that end with its context.
+_WITH_CONTEXT = {"pthread_create": 2, "thrd_create": 1, "__cxa_atexit": 0, "on_exit": 0}
 
 
 class Handover(NamedTuple):
@@ -49,8 +59,13 @@ class Handover(NamedTuple):
     entry: Entry
 
 
-def handovers(analysis: Analysis, wanted: Callable[[Entry], bool] = attrgetter("takes_env")) -> Iterator[Handover]:
-    """Each env-bearing entry or stub that surely goes to a C function outside the program."""
+def handovers(
+    analysis: Analysis, wanted: Callable[[Entry], bool] = attrgetter("takes_env"), always: Container[str] = ()
+) -> Iterator[Handover]:
+    """Each env-bearing entry or stub that surely goes to a C function outside the program.
+
+    Any function counts that goes to one of `always`.
+    """
     flow = analysis.flow
     for function, (_, facts) in flow.instances.items():
         for call in facts.calls:
@@ -61,7 +76,9 @@ def handovers(analysis: Analysis, wanted: Callable[[Entry], bool] = attrgetter("
             for position, node in enumerate(call.arguments):
                 for target in flow.functions_at(Site(function, node)):
                     entry = analysis.entries[target]
-                    if wanted(entry) and is_firm(analysis, flow.route(target, Site(function, node))):
+                    if (wanted(entry) or call.callee in always) and is_firm(
+                        analysis, flow.route(target, Site(function, node))
+                    ):
                         yield Handover(Site(function, call.site), call, position, entry)
 
 
@@ -86,9 +103,9 @@ def _passes_env_too(analysis: Analysis, handover: Handover) -> bool:
 def _loses_env(analysis: Analysis, handover: Handover) -> bool:
     entry, callee = handover.entry, handover.call.callee
     if entry.physical.hidden:
-        return needs_its_env(analysis, entry) and (callee in _CALLBACK_ARITY or not _passes_env_too(analysis, handover))
-    if callee in _CALLBACK_ARITY:
-        return entry.physical.fixed > _CALLBACK_ARITY[callee] or (entry.takes_env and callee not in _WITH_CONTEXT)
+        return needs_its_env(analysis, entry) and (callee in _CALLBACKS or not _passes_env_too(analysis, handover))
+    if callee in _CALLBACKS:
+        return entry.physical.fixed > _CALLBACKS[callee].fixed or (entry.takes_env and callee not in _WITH_CONTEXT)
     return entry.takes_env and not _passes_env_too(analysis, handover)
 
 
@@ -96,11 +113,31 @@ def _may_take_env(entry: Entry) -> bool:
     return entry.takes_env or any(pairing.pair.holds not in ("null", "unset") for pairing in entry.pairings)
 
 
+def _wrong_type(analysis: Analysis, handover: Handover) -> Iterator[Finding]:
+    """A callback that reads arguments which the C library does not pass, or that traps on wasm."""
+    (site, call, position, entry), target = handover, analysis.program.target
+    # The systems disagree on which argument of `qsort_r` is the context.
+    is_callback = position == _WITH_CONTEXT.get(call.callee, len(call.arguments) - 1) and call.callee != "qsort_r"
+    if not is_callback or entry.symbol not in analysis.flow.instances:
+        return
+    ours = Side(_CALLBACKS[call.callee], analysis.indexes[site.function.module].layout)
+    theirs = Side(entry.physical, analysis.indexes[entry.symbol.module].layout)
+    if target.architecture != "wasm":
+        # A result that nobody asks for, such as a thread's, does no harm.
+        ours = Side(with_result(ours.signature, entry.physical.result), theirs.layout)
+    for one in differences(ours, theirs, target)[:1]:
+        if one.kind == "signature" and one.severity == "error":
+            subject = f"`{call.callee}` calls `{llgo.without_import_paths(entry.symbol.name)}`"
+            yield mismatch(analysis.place(site), subject, one, analysis.program.place(entry.symbol), theirs)
+
+
 def check(analysis: Analysis) -> Iterator[Finding]:
-    for handover in handovers(analysis, _may_take_env):
+    for handover in handovers(analysis, _may_take_env, _CALLBACKS):
         site, call, _, entry = handover
-        if _loses_env(analysis, handover):
+        if _may_take_env(entry) and _loses_env(analysis, handover):
             name = llgo.without_import_paths(entry.symbol.name)
             message = f"`{name}` takes an env, but `{call.callee}` will call it as a C function, without one"
             related = Related(analysis.program.place(entry.symbol), f"`{name}` is `{entry.physical}`")
             yield C_CALLBACK.at(analysis.place(site), message, related)
+        elif call.callee in _CALLBACKS and not entry.takes_env:
+            yield from _wrong_type(analysis, handover)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from irlens.checks.call_fixes import fix_for
 from irlens.checks.finding import Finding
-from irlens.checks.mismatch import mismatch
+from irlens.checks.mismatch import is_forwarder, mismatch, seen_by_callers
 from irlens.closures import llgo
 from irlens.closures.idioms import null_guard
 from irlens.closures.index import digest_of, summary_of
@@ -14,13 +14,15 @@ from irlens.program.abi import Difference, Side, differences
 from irlens.program.cfg import predecessors
 from irlens.program.layout import layout_of
 from irlens.program.program import Program
+from irlens.program.targets import Target
 from irlens.syntax.code import Code, Statement
 from irlens.syntax.keywords import MERGEABLE_LINKAGES
 from irlens.syntax.module import Module, Place
 from irlens.syntax.outline import Item
-from irlens.syntax.types import Parameter, Signature, make_signature
+from irlens.syntax.types import VOID, Parameter, Signature, make_signature
 
 _PLACING = frozenset(("sret", "byval", "inreg", "nest", "swiftself"))
+_NOT_CODE = Difference("signature", "error", "it is defined as a variable", "the call runs data as code")
 
 
 def _aliasee(module: Module, item: Item) -> Item | None:
@@ -81,6 +83,31 @@ class _Verdict(NamedTuple):
     side: Side
 
 
+def _is_a_placeholder(declared: Signature, target: Target) -> bool:
+    """Whether a declaration says nothing that a call could break. Wasm imports a function by its declared type."""
+    is_blank = declared.result.type is VOID and target.architecture != "wasm"
+    return not declared.fixed and (declared.variadic or is_blank)
+
+
+def _variable(module: Module, name: str) -> Item | None:
+    """A definition that cannot be code: data is only run from a section of its own, or as constant bytes."""
+    item = module.find("@", name)
+    if item is None or item.kind != "global" or not item.is_definition or "section" in item.text:
+        return None
+    contents = digest_of(item, layout_of(module))
+    if not isinstance(contents, Contents) or contents.alias or contents.resolved:
+        return None
+    return item if contents.pointers or not contents.constant else None
+
+
+def _against_definition(call: Side, callee: Item, side: Side, target: Target) -> list[Difference]:
+    if not differences(call, side, target) or is_forwarder(callee):
+        return []
+    found = differences(call, seen_by_callers(callee, side, call.signature, target), target)
+    # C lets `main` leave out the parameters that it is given.
+    return [one for one in found if callee.name != "main" or one.severity != "warning"]
+
+
 def _verdict(program: Program, number: int, name: str, called: Signature) -> _Verdict | None:
     module, owner = program.modules[number], program.modules[program.resolve(number, name).module]
     local = None if name.startswith("llvm.") else _side(module, name)
@@ -89,12 +116,16 @@ def _verdict(program: Program, number: int, name: str, called: Signature) -> _Ve
     (callee, side), home = local, module
     compiled = Side(_as_compiled(called, side.signature), side.layout)
     found = differences(compiled, side, program.target) + list(_borrowed(called, compiled.signature))
-    # A declaration with no prototype, as in old C, says nothing that a call could break.
-    if callee.kind == "declare" and side.signature.variadic and not side.signature.fixed:
+    if callee.kind == "declare" and _is_a_placeholder(side.signature, program.target):
         found = []
     remote = _side(owner, name) if owner is not module else None
+    # The linker replaces a weak default, so only the other definition counts.
+    if found and (is_forwarder(callee) or (remote and callee.kind == "define" and callee.linkage == "weak")):
+        found = []
+    if variable := _variable(owner, name) if remote is None and owner is not module else None:
+        return _Verdict([_NOT_CODE], Place.of_name(owner, variable), side)
     if remote and remote[0].kind == "define" and all(one.severity == "information" for one in found):
-        distant = differences(compiled, remote[1], program.target)
+        distant = _against_definition(compiled, *remote, program.target)
         if distant and (not found or distant[0].severity != "information"):
             found, (callee, side), home = distant, remote, owner
     found.sort(key=lambda one: one.severity == "information")

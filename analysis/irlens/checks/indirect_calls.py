@@ -1,10 +1,12 @@
 """Indirect calls against the targets that flow finds, with the env invariant in mind."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from irlens.checks.finding import Finding, Related, Rule
+from irlens.checks.guards import is_a_sentinel, is_chosen_by_a_flag, passes_through_a_case
 from irlens.checks.made import passes_both_words
-from irlens.checks.mismatch import mismatch
+from irlens.checks.mismatch import is_forwarder, mismatch, seen_by_callers
 from irlens.checks.proof import is_firm, origin_of, route_to
 from irlens.closures import llgo
 from irlens.closures.analysis import Analysis
@@ -12,9 +14,7 @@ from irlens.closures.calls import Record
 from irlens.closures.flow import Site
 from irlens.closures.solver import Location
 from irlens.program.abi import Difference, Side, differences, essence
-from irlens.program.cfg import predecessors
 from irlens.program.program import Symbol
-from irlens.syntax.code import Block, Code, Statement
 
 UNEXPECTED_ENV = Rule(
     "unexpected-env",
@@ -74,7 +74,12 @@ def _is_shifted(analysis: Analysis, record: Record, target: Symbol) -> bool:
 
 def _fault(analysis: Analysis, record: Record, target: Symbol) -> Difference | None:
     call, callee = _sides(analysis, record, target)
-    for difference in differences(call, callee, analysis.program.target)[:1]:
+    found = differences(call, callee, analysis.program.target)
+    if found and not analysis.indexes[record.function.module].is_llgo:
+        item = analysis.program.place(target).item
+        seen = seen_by_callers(item, callee, call.signature, analysis.program.target)
+        found = [] if is_forwarder(item) else differences(call, seen, analysis.program.target)
+    for difference in found[:1]:
         # C programs hand callbacks more arguments than they take, and native targets allow it.
         harmless = difference.severity == "warning" and difference.kind == "signature" and record.kind == "pointer"
         harmless = harmless and not analysis.indexes[record.function.module].is_llgo
@@ -91,6 +96,16 @@ def _breaks_its_pair(analysis: Analysis, record: Record, target: Symbol) -> bool
     return record.transport == "stub" and not record.unseen and any(one.pair.holds == "null" for one in entry.pairings)
 
 
+def _is_a_result(analysis: Analysis, route: list[Site | Location]) -> bool:
+    """Whether a function on a route gives the address to its caller, be it through a pointer to the caller's frame."""
+    return any(
+        step.node in analysis.flow.instances[step.function].facts.results
+        or (isinstance(after, Location) and after.object.kind == "stack" and after.object.key.function != step.function)
+        for step, after in pairwise(route)
+        if isinstance(step, Site)
+    )
+
+
 def _may_be_merged(analysis: Analysis, record: Record, target: Symbol, suits: dict[Symbol, list[Record]]) -> bool:
     """Whether the target may be meant for another call, and is here only because flow ignores conditions."""
     route, is_llgo = route_to(analysis, record, target), analysis.indexes[record.function.module].is_llgo
@@ -101,9 +116,7 @@ def _may_be_merged(analysis: Analysis, record: Record, target: Symbol, suits: di
     if not is_firm(analysis, route):
         return True
     fields = [step for step in route if isinstance(step, Location)]
-    shared = any(step.stride or step.object.kind == "heap" for step in fields) or any(
-        isinstance(step, Site) and step.node in analysis.flow.instances[step.function].facts.results for step in route
-    )
+    shared = any(step.stride or step.object.kind == "heap" for step in fields) or _is_a_result(analysis, route)
     # An entry of a private, constant table that no call suits is there for this call or for none.
     known = analysis.flow.objects.get(target)
     is_listed = bool(fields) and all(step.object.constant for step in fields) and known and not known.escaped
@@ -112,7 +125,11 @@ def _may_be_merged(analysis: Analysis, record: Record, target: Symbol, suits: di
         return True
     code = analysis.place(record.site).item.code
     block = code.block_of(analysis.statement(record.site))
-    if has_good_target and not is_llgo and _is_chosen_by_a_tag(code, block):
+    if not is_llgo and (
+        (has_good_target and is_chosen_by_a_flag(analysis, record))
+        or passes_through_a_case(analysis, route, record.site)
+        or is_a_sentinel(code, target)
+    ):
         return True
     for other in suits.get(target, ()):
         if other.function == record.function and other.kind == record.kind:
@@ -121,25 +138,6 @@ def _may_be_merged(analysis: Analysis, record: Record, target: Symbol, suits: di
         elif not is_llgo and (fields or shared) and _shares_the_way(analysis, route, other, target):
             return True
     return False
-
-
-def _is_chosen_by_a_tag(code: Code, block: Block) -> bool:
-    """Whether the only way to a block is past a test of a flag, or of which number something is."""
-    before, seen = predecessors(code), {block}
-    while len(names := set(before[block.name])) == 1 and (block := code.block_named[names.pop()]) not in seen:
-        seen.add(block)
-        branch = code.instructions[block.end - 1]
-        test = code.definitions.get(branch.operand(0))
-        if branch.opcode == "switch" or (branch.opcode == "br" and len(branch.labels) > 1 and not _is_bound(test)):
-            return True
-    return False
-
-
-def _is_bound(test: Statement | None) -> bool:
-    """A loop's bound or a test for null says nothing of a function's type."""
-    if test is None or test.opcode != "icmp":
-        return False
-    return test.shape.flags[-1:] not in (("eq",), ("ne",)) or test.shape.operands[1].number is None
 
 
 def _shares_the_way(analysis: Analysis, route: list[Site | Location], other: Record, target: Symbol) -> bool:

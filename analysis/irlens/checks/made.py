@@ -27,6 +27,16 @@ def passes_both_words(record: Record) -> bool:
     return record.kind == "funcval" or record.call.form in ("paired", "siblings", "adjacent")
 
 
+def first_word_position(analysis: Analysis, record: Record) -> int | None:
+    """Which argument is the first word of a pair whose second word is the code that is called."""
+    code, call = analysis.place(record.site).item.code, analysis.statement(record.site)
+    halves = [
+        code.definitions.get(call.local_name(value)) for value in (call.shape.callee, *call.shape.operands) if value
+    ]
+    called, *passed = [(one.operand(0), one.shape.indices) if one else ("", ()) for one in halves]
+    return passed.index((called[0], (0,))) if called[1] == (1,) and (called[0], (0,)) in passed else None
+
+
 def _position(analysis: Analysis, entry: Entry, env: Site, code_first: bool) -> int | None:
     flow, signature = analysis.flow, entry.physical
     if entry.takes_env:
@@ -37,7 +47,9 @@ def _position(analysis: Analysis, entry: Entry, env: Site, code_first: bool) -> 
     if code_first:
         is_passed = any(passes_both_words(one) and not one.call.signature.hidden for one in calls)
         return signature.env_index if is_passed and signature.could_take_env else None
-    # A front end that puts the env first in the pair, as TinyGo does, passes it last.
+    if positions := {at for one in calls if (at := first_word_position(analysis, one)) is not None}:
+        return min(positions)
+    # A front end that puts the env first in the pair, as TinyGo does, mostly passes it last.
     envs = set(flow.held_at(env))
     last = (flow.held_at(Site(one.function, node)) for one in calls for node in one.call.arguments[-1:])
     return signature.fixed - 1 if signature.fixed and not all(map(envs.isdisjoint, last)) else None

@@ -1,8 +1,11 @@
 """A call that disagrees with the function that it reaches, directly or not."""
 
 from irlens.checks.finding import Finding, Fix, Related, Rule
-from irlens.program.abi import Difference, Side
+from irlens.program.abi import Difference, Side, with_result
+from irlens.program.targets import Target
 from irlens.syntax.module import Place
+from irlens.syntax.outline import Item
+from irlens.syntax.types import Signature
 
 SIGNATURE = Rule(
     "signature-mismatch",
@@ -12,7 +15,10 @@ SIGNATURE = Rule(
     This covers direct calls, declarations against their definitions in other modules, and indirect calls
     against the targets that flow proves. Types are compared as the machine-level values that they become, so a
     named struct against the same literal one is only information. Arguments that a native callee simply ignores
-    are a warning. The quick fix retypes a constant argument.
+    are a warning. A call of a symbol that is defined as a variable is an error, and so is a callback that the
+    C library will call with another type. The quick fix retypes a constant argument.
+
+    A target is not blamed on an indirect call if a test of a tag may keep it away, as in a union or a Rust enum.
     """,
 )
 CONVENTION = Rule(
@@ -48,9 +54,27 @@ RULES = (SIGNATURE, CONVENTION, VARIADIC, ATTRIBUTE)
 _BY_KIND = {"signature": SIGNATURE, "convention": CONVENTION, "variadic": VARIADIC, "attribute": ATTRIBUTE}
 
 
+def is_forwarder(callee: Item) -> bool:
+    """Whether a function jumps to another with all its arguments, so that each call chooses its type."""
+    if callee.kind == "declare":
+        return callee.name.startswith(("objc_msgSend", "_objc_msgForward"))
+    return callee.code.header.shape.signature.variadic and any(
+        "musttail" in one.shape.flags for one in callee.code.instructions
+    )
+
+
+def seen_by_callers(callee: Item, side: Side, call: Signature, target: Target) -> Side:
+    """Natively, a function that never returns has whatever result its caller expects."""
+    if target.architecture == "wasm" or callee.kind != "define" or call.result == side.signature.result:
+        return side
+    if any(one.opcode in ("ret", "unknown") for one in callee.code.instructions):
+        return side
+    return Side(with_result(side.signature, call.result), side.layout)
+
+
 def mismatch(
     place: Place, subject: str, difference: Difference, callee: Place, side: Side, fix: Fix | None = None
 ) -> Finding:
     message = f"{subject}: {difference.what}; {difference.effect}"
-    related = Related(callee, f"the callee is `{side.signature}`")
+    related = Related(callee, f"the callee is `{side.signature}`" if callee.item.is_function else "defined here")
     return _BY_KIND[difference.kind].at(place, message, related, fix=fix, severity=difference.severity)

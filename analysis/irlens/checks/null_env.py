@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
-from irlens.checks.env_use import needs_its_env
+from irlens.checks.env_use import always_reads, needs_its_env
 from irlens.checks.finding import Finding, Related, Rule
-from irlens.checks.made import Made, closures_made, passes_both_words
+from irlens.checks.guards import is_chosen_by_a_flag
+from irlens.checks.made import Made, closures_made, first_word_position, passes_both_words
 from irlens.checks.proof import route_to, surely_reaches
 from irlens.closures import llgo
 from irlens.closures.analysis import Analysis
 from irlens.closures.calls import Record
 from irlens.closures.entries import Entry
 from irlens.closures.flow import Site
-from irlens.closures.solver import Location
+from irlens.closures.solver import OPEN, Location
 
 NULL_ENV = Rule(
     "null-env",
@@ -53,9 +54,10 @@ def _is_called_with_it(analysis: Analysis, made: Made, record: Record) -> bool:
         return False
     if made.position is None or bool(record.call.signature.hidden) != bool(entry.physical.hidden):
         return False
-    if made.pair.loose and len(record.found) == 1 and analysis.flow.held_at(Site(record.function, record.call.env)):
+    envs = analysis.flow.held_at(Site(record.function, record.call.env))
+    if made.pair.loose and len(record.found) == 1 and any(one.object.key != OPEN for one in envs):
         return False
-    if record.kind != "funcval" and _tests_a_pointer(analysis, record):
+    if record.kind != "funcval" and (_tests_a_pointer(analysis, record) or is_chosen_by_a_flag(analysis, record)):
         return False
     return surely_reaches(analysis, record, entry.symbol)
 
@@ -74,10 +76,31 @@ def _is_a_fault(analysis: Analysis, made: Made) -> bool:
     return any(one.transport == "explicit" for one in calls) or needs_its_env(analysis, entry)
 
 
+def _lacks_its_context(analysis: Analysis, made: Made) -> bool:
+    """The same fault in a pair that has its env first."""
+    target = made.entry.symbol
+    if made.pair.holds != "null" or made.position is None or not always_reads(analysis, target, made.position):
+        return False
+    return any(
+        first_word_position(analysis, record) == made.position
+        and len(record.found) == 1
+        and not analysis.flow.held_at(Site(record.function, _argument(analysis, record, made.position)))
+        and surely_reaches(analysis, record, target)
+        for record in analysis.calls.reaching(target)
+    )
+
+
+def _argument(analysis: Analysis, record: Record, position: int) -> int:
+    layout = analysis.indexes[record.function.module].layout
+    return record.call.arguments[
+        sum(len(layout.words(one.type)) for one in record.call.signature.parameters[:position])
+    ]
+
+
 def _null_pairs(analysis: Analysis) -> Iterator[Finding]:
     for made in closures_made(analysis):
         is_null = made.pair.holds == "null" and made.entry.physical.could_take_env and not llgo.stubbed(made.pair.entry)
-        if is_null and _is_a_fault(analysis, made):
+        if is_null and _is_a_fault(analysis, made) if made.pair.code_first else _lacks_its_context(analysis, made):
             yield _finding(analysis, made.site, made.entry)
 
 

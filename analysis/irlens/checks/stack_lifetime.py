@@ -71,8 +71,11 @@ def _stays_within(route: list[Site | Location], function: Symbol) -> bool:
 
 
 def _is_returned(analysis: Analysis, value: Site) -> bool:
-    results = (Site(value.function, node) for node in analysis.flow.instances[value.function].facts.results)
-    return any(_stays_within(analysis.flow.route(value, result), value.function) for result in results)
+    function, facts = value.function, analysis.flow.instances[value.function].facts
+    # What a recursive call is given goes back to the frame that it came from.
+    given = {Site(function, node) for node in facts.parameters}
+    routes = (analysis.flow.route(value, Site(function, node)) for node in facts.results)
+    return any(_stays_within(route, function) and given.isdisjoint(route[1:]) for route in routes)
 
 
 def _is_taken_down(analysis: Analysis, function: Symbol, holder: Symbol) -> bool:
@@ -172,6 +175,19 @@ def _escapes(analysis: Analysis, function: Symbol, closures: list[Made]) -> Iter
             yield STACK_ENV.at(analysis.place(made.site), message, Related(analysis.place(part), "allocated here"))
 
 
+def _returned_blocks(analysis: Analysis) -> Iterator[Finding]:
+    """A block is its own env: the code is read from it, and it is the first argument."""
+    flow = analysis.flow
+    for record in analysis.calls.records:
+        env = Site(record.function, record.call.env)
+        for block in (one.object.key for one in flow.held_at(env) if one.object.kind == "stack"):
+            loads = flow.instances[record.function].facts.loads
+            is_block = any(load[:2] == (record.call.code, env.node) for load in loads)
+            if is_block and _is_returned(analysis, block) and is_firm(analysis, flow.route(block, env)):
+                message = "this closure is returned, but it is in a stack frame that will be gone by then"
+                yield STACK_ENV.at(analysis.place(block), message, Related(analysis.place(record.site), "called here"))
+
+
 def _tail_calls(analysis: Analysis) -> Iterator[Finding]:
     for function, (_, facts) in analysis.flow.instances.items():
         for node in facts.tail_calls:
@@ -191,4 +207,5 @@ def check(analysis: Analysis) -> Iterator[Finding]:
             by_maker[made.site.function].append(made)
     for function, closures in by_maker.items():
         yield from _escapes(analysis, function, closures)
+    yield from _returned_blocks(analysis)
     yield from _tail_calls(analysis)

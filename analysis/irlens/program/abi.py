@@ -72,6 +72,10 @@ def essence(signature: Signature, layout: Layout) -> tuple[Scalars, Scalars]:
     return found
 
 
+def with_result(signature: Signature, result: Parameter) -> Signature:
+    return make_signature(result, signature.parameters, signature.fixed, signature.variadic, signature.convention)
+
+
 def differences(call: Side, callee: Side, target: Target) -> list[Difference]:
     """Most serious first."""
     if call == callee:
@@ -166,25 +170,47 @@ def _lowered_alone(ours: Signature, theirs: Signature, layout: Layout) -> bool:
     )
 
 
+def _registers(type: Type, layout: Layout, target: Target) -> Scalars:
+    """On x86-64 front ends spell a 128-bit integer both whole and in halves."""
+    parts = scalars(type, layout)
+    if "i128" not in parts or target.architecture != "x86_64" or target.is_windows:
+        return parts
+    return tuple([half for part in parts for half in (("i64", "i64") if part == "i128" else (part,))])
+
+
+def _as_returned(result: Parameter, target: Target) -> Parameter:
+    """x86 extends a result to only eight bits, except that Apple's systems extend all but a boolean."""
+    is_kept = target.architecture not in ("x86", "x86_64") or (target.is_apple and result.type.count > 1)
+    return result if is_kept or not set(result.attributes) & set(_EXTENSIONS) else Parameter(result.type)
+
+
 def _as_received(given: tuple[Parameter, ...], layout: Layout, wanted: Scalars, target: Target) -> Scalars:
     """The scalars of some values, each named as the other side names it if its register holds the same bits."""
-    found = [(part, one.attributes) for one in given for part in scalars(one.type, layout)]
+    found = [(part, one.attributes) for one in given for part in _registers(one.type, layout, target)]
     shares_registers = target.architecture in ("x86_64", "aarch64") and not target.is_windows
 
     def received(part: str, attributes: tuple[str, ...], other: str) -> str:
-        is_widened = part in _NARROW and other in _NARROW[_NARROW.index(part) :] and set(attributes) & set(_EXTENSIONS)
-        return other if is_widened or (shares_registers and {part, other} == {"vector8", "double"}) else part
+        is_narrow = part in _NARROW and other in _NARROW
+        has_bits = is_narrow and (_NARROW.index(other) < _NARROW.index(part) or set(attributes) & set(_EXTENSIONS))
+        return other if has_bits or (shares_registers and {part, other} == {"vector8", "double"}) else part
 
     return tuple([received(*one, other) for one, other in zip(found, chain(wanted, repeat("")))])
+
+
+def _promoted(parts: Scalars) -> list[str]:
+    return ["i32" if part in _NARROW else part for part in parts]
 
 
 def _types(call: Side, callee: Side, target: Target) -> Iterator[Difference]:
     ours, theirs = call.signature, callee.signature
     passed = ours.parameters[: theirs.fixed] if theirs.variadic else ours.parameters
-    wanted, expected = _flat(theirs.parameters, callee.layout), scalars(ours.result.type, call.layout)
+    wanted = tuple([part for one in theirs.parameters for part in _registers(one.type, callee.layout, target)])
+    expected = _registers(ours.result.type, call.layout, target)
     given = _as_received(passed, call.layout, wanted, target)
-    returned = _as_received((theirs.result,), callee.layout, expected, target)
-    traps = "on wasm the signatures differ, so the call traps" if target.architecture == "wasm" else ""
+    result = theirs.result if expected == ("i8",) else _as_returned(theirs.result, target)
+    returned = _as_received((result,), callee.layout, expected, target)
+    differs = _promoted((*given, "", *expected)) != _promoted((*wanted, "", *returned))
+    traps = "on wasm the signatures differ, so the call traps" if target.architecture == "wasm" and differs else ""
     if (given, expected) != (wanted, returned) and (
         _lowered_alone(ours, theirs, call.layout) or _lowered_alone(theirs, ours, callee.layout)
     ):
@@ -260,11 +286,11 @@ def _one_sided(attribute: str, convention: str, target: Target) -> tuple[str, st
     return "information", "it does not change the machine-level call on this target"
 
 
-def _counterparts(call: Side, callee: Side) -> Iterator[tuple[int, Parameter, Parameter]]:
+def _counterparts(call: Side, callee: Side, target: Target) -> Iterator[tuple[int, Parameter, Parameter]]:
     """Each argument with the parameter that starts at the same scalar, however the two sides group them."""
 
     def by_start(side: Side) -> dict[int, tuple[int, Parameter]]:
-        counts = [len(scalars(one.type, side.layout)) for one in side.signature.parameters]
+        counts = [len(_registers(one.type, side.layout, target)) for one in side.signature.parameters]
         return dict(zip(accumulate(counts, initial=0), enumerate(side.signature.parameters)))
 
     theirs = by_start(callee)
@@ -276,7 +302,7 @@ def _attributes(call: Side, callee: Side, target: Target) -> Iterator[Difference
     if missing := _extension(theirs.result, ours.result, target):
         what = f"the call expects a `{missing}` result but the callee does not promise one"
         yield Difference("attribute", "error", what, "the caller uses upper bits that the callee did not set")
-    for at, left, right in _counterparts(call, callee):
+    for at, left, right in _counterparts(call, callee, target):
         if missing := _extension(left, right, target):
             what = f"the callee expects argument {at + 1} to be `{missing}` but the call does not extend it so"
             yield Difference("attribute", "error", what, "the callee uses upper bits that the caller did not set", at)
