@@ -82,7 +82,10 @@ def _field_fault(code: Code, layout: Layout, slot: Slot, pair: Pair, maker: Layo
 
 
 def _body_faults(code: Code, layout: Layout, made: Made, maker: Layout) -> Iterator[tuple[Statement, str]]:
-    pair, pointers = made.pair, copies_of(code, code.parameters[made.position or 0])
+    pair, pointers = (
+        made.pair,
+        [copy for name in code.parameters[made.position :][:1] for copy in copies_of(code, name)],
+    )
     reading = read_through(code, layout, pointers)
     slots = [*reading.slots, *(Slot(0, record.shape.type, record) for record in reading.records)]
     if not made.entry.takes_env:

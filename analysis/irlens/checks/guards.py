@@ -1,5 +1,6 @@
 """Conditions that may keep a function from a call. Flow ignores them, and so mixes up the cases of a tagged union."""
 
+import re
 from collections.abc import Iterator
 
 from irlens.closures.analysis import Analysis
@@ -10,6 +11,9 @@ from irlens.closures.solver import Location
 from irlens.program.cfg import first_reached, predecessors
 from irlens.program.program import Symbol
 from irlens.syntax.code import Block, Code, Statement
+from irlens.syntax.types import HIDDEN_ATTRIBUTES
+
+_CHECKED_CAST = re.compile("any_cast|downcast").search
 
 
 def _dominators(code: Code, block: Block) -> Iterator[Block]:
@@ -72,8 +76,27 @@ def _picks_a_case(code: Code, branch: Statement, label: str, guarded: Statement)
     return made is None or made.opcode in ("load", "extractvalue")
 
 
+def _is_past_a_type_test(code: Code, statement: Statement) -> bool:
+    """Whether the way to a statement is by a checked cast, or by finding that a pointer is some descriptor."""
+    # Once it is inlined, such a cast is a choice between the pointer and null.
+    address = code.definitions.get(statement.operand(0)) if statement.opcode == "load" else None
+    if address and address.opcode in ("phi", "select") and any(one.kind == "null" for one in address.shape.operands):
+        return True
+    for block in _dominators(code, code.block_of(statement)):
+        if any(_CHECKED_CAST(one.callee) for one in code.instructions[block.first : block.end]):
+            return True
+        branches = [code.instructions[code.block_named[name].end - 1] for name in predecessors(code)[block.name]]
+        for branch in branches if all(len(one.labels) == 2 and one.opcode == "br" for one in branches) else ():
+            test = code.definitions.get(branch.operand(0))
+            equal = "eq" if block.name == branch.labels[0] else "ne"
+            if test and equal in test.shape.flags and any(map(test.global_name, test.shape.operands)):
+                return True
+    return False
+
+
 def _is_in_a_case(code: Code, statement: Statement) -> bool:
-    return any(_picks_a_case(code, *choice, statement) for choice in _choices(code, statement, past_joins=True))
+    choices = _choices(code, statement, past_joins=True)
+    return any(_picks_a_case(code, *choice, statement) for choice in choices) or _is_past_a_type_test(code, statement)
 
 
 def _is_conditional(code: Code, statement: Statement) -> bool:
@@ -101,9 +124,9 @@ def _is_taken_in_a_case(analysis: Analysis, site: Site) -> bool:
     if made.index >= 0:
         return _is_in_a_case(code, made)
     layout = analysis.indexes[site.function.module].layout
-    words = [
-        name for name, one in zip(code.parameters, made.shape.signature.parameters) for _ in layout.words(one.type)
-    ]
+    named = zip(code.parameters, made.shape.signature.parameters)
+    ordinary = [(name, one.type) for name, one in named if set(one.attributes).isdisjoint(HIDDEN_ATTRIBUTES)]
+    words = [name for name, type in ordinary for _ in layout.words(type)]
     facts = analysis.flow.instances[site.function].facts
     users = [user for name, node in zip(words, facts.parameters) if node == site.node for user in real_uses(code, name)]
     return bool(users) and all(_is_in_a_case(code, user) for user in users)
@@ -119,3 +142,31 @@ def passes_through_a_case(analysis: Analysis, route: list[Site | Location], call
 def is_a_sentinel(code: Code, target: Symbol) -> bool:
     """Whether a function compares something with the target's address, as it does to leave it uncalled."""
     return any(one.opcode == "icmp" and one.refers_to(target.name) for one in code.instructions)
+
+
+def _identity(code: Code, name: str, depth: int = 4) -> object:
+    """Equal for two values that are cast, extracted or loaded from the same place."""
+    made = code.definitions.get(name)
+    if made is None or not depth or made.opcode not in ("bitcast", "ptrtoint", "extractvalue", "load", "getelementptr"):
+        return name
+    source = _identity(code, made.operand(0), depth - 1)
+    steps = (*made.shape.indices, *[index.number for index in made.shape.operands[1:]])
+    return source if made.opcode in ("bitcast", "ptrtoint") else (made.opcode, source, steps)
+
+
+def is_past_a_null_test(code: Code, call: Statement, edges: list[Statement], with_env: bool) -> bool:
+    """Whether a call and one of `edges` make an explicit call, however its test is spelt."""
+    called, *others = (_identity(code, one.local_name(one.shape.callee)) for one in (call, *edges) if one.shape.callee)
+    if called not in others:
+        return False
+    env = _identity(code, call.operand(call.shape.signature.env_index))
+    for branch, label in _choices(code, call, past_joins=True):
+        test = code.definitions.get(branch.operand(0))
+        if not test or test.opcode != "icmp" or test.shape.flags[-1:] not in (("eq",), ("ne",)):
+            continue
+        is_set = ("ne" in test.shape.flags) == (label == branch.labels[0])
+        tested = _identity(code, test.operand(0) or test.operand(1))
+        is_null_test = any(value.kind == "null" or value.number == 0 for value in test.shape.operands)
+        if is_null_test and is_set == with_env and (tested == env if with_env else tested != called):
+            return True
+    return False

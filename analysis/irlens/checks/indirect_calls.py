@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from irlens.checks.finding import Finding, Related, Rule
-from irlens.checks.guards import is_a_sentinel, is_chosen_by_a_flag, passes_through_a_case
+from irlens.checks.guards import is_a_sentinel, is_chosen_by_a_flag, is_past_a_null_test, passes_through_a_case
 from irlens.checks.made import passes_both_words
 from irlens.checks.mismatch import is_forwarder, mismatch, seen_by_callers
 from irlens.checks.proof import is_firm, origin_of, route_to
@@ -140,6 +140,17 @@ def _may_be_merged(analysis: Analysis, record: Record, target: Symbol, suits: di
     return False
 
 
+def _takes_the_other_edge(analysis: Analysis, record: Record, target: Symbol) -> bool:
+    """Whether a test of the env, in a form that was not read as one unit, sends the target to a call that suits it."""
+    entry, code = analysis.entries[target], analysis.place(record.site).item.code
+    is_null = {pairing.pair.holds == "null" for pairing in entry.pairings}
+    others = [one for one in analysis.calls.reaching(target) if one.function == record.function]
+    if record.transport == "explicit" or len(is_null) != 1:
+        return False
+    edges = [analysis.statement(one.site) for one in others if one.site != record.site and target not in one.misfits]
+    return is_past_a_null_test(code, analysis.statement(record.site), edges, with_env=is_null.pop())
+
+
 def _shares_the_way(analysis: Analysis, route: list[Site | Location], other: Record, target: Symbol) -> bool:
     return not set(route[1:]).isdisjoint(route_to(analysis, other, target)[1:])
 
@@ -191,6 +202,6 @@ def check(analysis: Analysis) -> Iterator[Finding]:
         # Go's types rule out a misfit at an interface call, so there it is flow that is wrong.
         if record.site in reported or record.doubt or (record.kind == "interface" and record.unseen):
             continue
-        if not _may_be_merged(analysis, record, target, suits):
+        if not (_may_be_merged(analysis, record, target, suits) or _takes_the_other_edge(analysis, record, target)):
             reported.add(record.site)
             yield _finding(analysis, record, target, difference)

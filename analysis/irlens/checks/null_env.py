@@ -91,10 +91,11 @@ def _lacks_its_context(analysis: Analysis, made: Made) -> bool:
 
 
 def _argument(analysis: Analysis, record: Record, position: int) -> int:
-    layout = analysis.indexes[record.function.module].layout
-    return record.call.arguments[
-        sum(len(layout.words(one.type)) for one in record.call.signature.parameters[:position])
-    ]
+    call, layout = record.call, analysis.indexes[record.function.module].layout
+    if call.signature.hidden:
+        return call.env
+    start = sum(len(layout.words(one.type)) for one in call.signature.parameters[:position])
+    return next(iter(call.arguments[start:]), 0)
 
 
 def _null_pairs(analysis: Analysis) -> Iterator[Finding]:

@@ -12,7 +12,7 @@ from irlens.closures.edges import edges_from
 from irlens.closures.flow import Site
 from irlens.closures.models import model_of
 from irlens.closures.solver import Location
-from irlens.closures.summary import Move
+from irlens.closures.summary import Facts, Move
 from irlens.program.cfg import first_reached
 from irlens.program.program import Symbol
 from irlens.syntax.module import Place
@@ -155,6 +155,10 @@ def _way_out(analysis: Analysis, made: Made, stores: list[Move]) -> str:
     return f"is called later by `{llgo.without_import_paths(caller.name)}`" if caller else ""
 
 
+def _has_one_source(facts: Facts, node: int) -> bool:
+    return sum(copy[0] == node for copy in facts.copies) == 1
+
+
 def _escapes(analysis: Analysis, function: Symbol, closures: list[Made]) -> Iterator[Finding]:
     facts = analysis.flow.instances[function].facts
     on_stack = {node for node, kind, _ in facts.objects if kind == "stack"}
@@ -162,8 +166,10 @@ def _escapes(analysis: Analysis, function: Symbol, closures: list[Made]) -> Iter
     for store in facts.stores:
         stores_of[store[0]].append(store)
         stored_in[store[1]].append(store[0])
+    members = {node: source for node, source, offset, stride in facts.copies if offset or stride} if on_stack else {}
     for made in closures:
         values = stored_in[made.pair.env]
+        values = values + [members[node] for node in values if node in members and _has_one_source(facts, node)]
         part = next((Site(function, node) for node in (made.pair.env, *values) if node in on_stack), None)
         way = _way_out(analysis, made, stores_of[made.pair.env]) if part else ""
         for cell, result in () if way else _lent_cells(analysis, made, values):

@@ -126,7 +126,16 @@ class Evaluator(Recorder):
             self.awaits_method = False
             self.loads[-1] = (*self.loads[-1][:2], address[1] + METHOD_SLOTS, 0)
             loaded = (self.merge(loaded[0], self.new_object("method")),)
+        elif address[0] in self.in_frame and address[0] not in self.filled:
+            self._reload(one, address, loaded)
         self.values[one.result] = loaded
+
+    def _reload(self, one: Statement, address: Term, loaded: Words) -> None:
+        """An address in the frame is still one when it is read back from the slot that it was just put in."""
+        stored, _, index = self.written.get(address[0], {}).get(address[1]) or ((), None, 0)
+        for before, after in zip(stored, loaded):
+            if before[0] in self.in_frame and index >= self.code.block_of(one).first:
+                self.in_frame.add(after[0])
 
     def _store(self, one: Statement, words: tuple[Word, ...]) -> None:
         value, where = one.shape.operands[:2]
