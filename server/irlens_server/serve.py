@@ -8,7 +8,7 @@ from irlens_server.features import (
     boundaries,
     closures,
     code_actions,
-    diagnostics,
+    diagnostic_requests,
     editing,
     hover,
     inlay_hints,
@@ -20,7 +20,18 @@ from irlens_server.protocol import Protocol
 from irlens_server.server import Server
 from irlens_server.stdio import listen
 
-FEATURES = (lifecycle, sync, hover, inlay_hints, code_actions, diagnostics, closures, boundaries, navigation, editing)
+FEATURES = (
+    lifecycle,
+    sync,
+    hover,
+    inlay_hints,
+    code_actions,
+    diagnostic_requests,
+    closures,
+    boundaries,
+    navigation,
+    editing,
+)
 
 
 def serve() -> None:

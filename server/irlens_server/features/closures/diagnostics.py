@@ -21,7 +21,7 @@ from irlens.limits import InputError
 from irlens.llvm.process import Worker
 from irlens.llvm.verification import Problem, Verification, verify
 from irlens.syntax.module import Module, Place
-from irlens_server.features.diagnostics.conversion import as_diagnostic
+from irlens_server.features.closures.diagnostic_data import as_diagnostic
 from irlens_server.scheduler import Superseded
 from irlens_server.server import Server
 from irlens_server.workspace import Document
