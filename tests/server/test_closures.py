@@ -159,3 +159,10 @@ def test_a_second_function_of_one_name_is_not_taken_for_the_first(client):
     assert buffer.ask_whole("semanticTokens/full")["data"]
     assert max(hint["position"]["line"] for hint in buffer.ask_whole("inlayHint")) <= copy
     assert max(lens["range"]["start"]["line"] for lens in buffer.ask_whole("codeLens")) < copy
+
+
+def test_a_header_that_is_half_typed_after_its_parameters_keeps_them(client):
+    buffer = client.open("define ptr @f(ptr nest %env) # {\n  ret ptr %env\n}\n")
+    assert "env" in [hint["label"] for hint in buffer.ask_whole("inlayHint")]
+    assert buffer.ask_whole("semanticTokens/full")["data"]
+    assert buffer.ask("definition", "%env\n")["range"]["start"] == buffer.position("%env")

@@ -45,7 +45,10 @@ class StatementParser(ValueParser):
             self.take()
         if shape.opcode not in HEADERS:
             shape.opcode, shape.callee, shape.labels = "unknown", None, ()
-        shape.operands = tuple(self._named_values(first, shape.result)) if shape.opcode == "unknown" else ()
+            shape.operands = tuple(self._named_values(first, shape.result))
+        elif shape.signature is types.NO_SIGNATURE:
+            # A header that goes wrong only after its parameters keeps them, as it keeps its signature.
+            shape.operands = ()
 
     def _named_values(self, first: int, defined: int) -> list[Value]:
         values = []
