@@ -8,7 +8,7 @@ import pytest
 
 from support.client import ResponseError, position_of
 from support.samples import RARE
-from support.tools import ROOT
+from support.tools import ROOT, irlens
 
 AT_A_POSITION = """hover definition declaration typeDefinition implementation references documentHighlight completion
     signatureHelp prepareRename rename prepareCallHierarchy selectionRange codeAction inlayHint semanticTokens/range
@@ -71,3 +71,21 @@ def test_no_request_fails(client, text):
     for seed in range(int(os.environ.get("IRLENS_FUZZ_SEEDS", 3))):
         fuzz(client, text, random.Random(seed), f"seed{seed}.ll")
     assert "Error in server" not in str(client.received)
+
+
+DAMAGED = {
+    "body after a declaration": "declare void @f(ptr %p)\n  %g = load ptr, ptr @hook\n  call void %g()\n@hook = global ptr @f\n",
+    "function named as a global is": "@f = global i8 0\ndefine void @f() {\n  ret void\n}\n",
+    "two functions of one name": (ROOT / "examples/captures.ll").read_text().replace('@"main.main$1"(', "@main.main("),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGED)
+def test_damage_is_reported_and_nothing_is_rewritten(client, damage):
+    buffer = client.open(DAMAGED[damage])
+    assert any(one["severity"] == 1 for one in buffer.diagnostics())
+    buffer.splice(at := buffer.text.rfind("void"), at, " ")
+    assert any(one["severity"] == 1 for one in buffer.diagnostics())
+    buffer.path.write_text(buffer.text)
+    assert irlens("explain", buffer.path).returncode == 0
+    assert irlens("rewrite", buffer.path, "--diff").returncode == 1

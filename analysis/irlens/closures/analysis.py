@@ -68,7 +68,11 @@ class Analysis:
                     continue
                 # Method tables are read from a global's text, so any change to one counts.
                 same = now.is_function and (was.kind, was.name, was.linkage) == (now.kind, now.name, now.linkage)
-                if not same or before.functions[was.name].facts != after.functions[now.name].facts:
+                if (
+                    not same
+                    or new.is_duplicate(now)
+                    or before.functions[was.name].facts != after.functions[now.name].facts
+                ):
                     return False
         return True
 

@@ -234,7 +234,7 @@ class _Summariser(Evaluator):
 
 def summarise(code: Code, layout: Layout) -> Summary:
     header = code.header.shape
-    if not code.instructions:
+    if not code.instructions or header.opcode != "define":
         return Summary(Facts(header.signature, bool(header.error)))
     if llgo.is_stub(code.header.result) and (call := forwarding_call(code, layout)):
         facts = Facts(header.signature, direct=((call.callee, call.shape.signature),), forwards=True)

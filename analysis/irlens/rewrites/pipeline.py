@@ -46,6 +46,10 @@ def _start_of(program: Program) -> Place:
 
 
 def _is_readable(analysis: Analysis) -> bool:
+    """Whether the passes can run on a program before LLVM has seen it."""
+    for module in analysis.program.modules:
+        if sum(1 for _ in module.of_kind("define", "declare", "global")) != len(module.table("@")):
+            return False
     return not any(facts.unread or facts.malformed for index in analysis.indexes for facts in index.facts.values())
 
 
