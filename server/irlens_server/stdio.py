@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import NoReturn
 
 from pygls.io_ import StdoutWriter
@@ -26,7 +27,17 @@ def _read_message() -> bytes | None:
     return None
 
 
+def _widen_pipe() -> None:
+    """A 10 MB module takes 160 turns to pass through a pipe of the usual size."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(sys.stdin, fcntl.F_SETPIPE_SZ, 1 << 20)
+
+
 async def listen(protocol: Protocol) -> NoReturn:
+    _widen_pipe()
     protocol.set_writer(StdoutWriter(sys.stdout.buffer))
     loop, reader = asyncio.get_running_loop(), ThreadPoolExecutor(1)
     try:

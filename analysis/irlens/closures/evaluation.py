@@ -6,6 +6,7 @@ from math import gcd
 from typing import Any
 
 from irlens.closures import llgo
+from irlens.closures.go_words import Followed, followed_words
 from irlens.closures.initialisers import is_pair_constant, placed_parts, symbol_in
 from irlens.closures.pieces import sources_of
 from irlens.closures.recorder import DATA, NULL, UNSET, Recorder, Words, moved
@@ -30,7 +31,7 @@ class Evaluator(Recorder):
         super().__init__(layout.word)
         self.code, self.layout = code, layout
         self.values: dict[str, Words] = {}
-        self.results = tuple([self.fresh() for _ in layout.words(code.header.shape.type)])
+        self.results = tuple([term[0] for term in self.fresh_words(followed_words(code.header.shape.type, layout))])
         self.unfolded = self.unread = False
         # Set from taking an interface's receiver until its method is loaded.
         self.awaits_method = False
@@ -87,12 +88,14 @@ class Evaluator(Recorder):
             type = shape.type if opcode == "load" else operands[0].type
             if opcode == "store" and not layout.words(type) and operands[0].kind in ("local", "expression"):
                 return Evaluator._store_piece, ()
-            # A Go string never leads to code.
-            words = () if llgo.is_string(type) else layout.words(type)
-            return Evaluator._store if opcode == "store" else Evaluator._load if words else None, words
+            words = followed_words(type, layout)
+            return Evaluator._store if opcode == "store" else Evaluator._load if any(words) else None, words
         if opcode in ("ret", "resume", "unknown"):
             return (Evaluator._return if operands else None) if opcode == "ret" else Evaluator._opaque, 0
-        count = len(layout.words(layout.type_of(shape)))
+        words = followed_words(layout.type_of(shape), layout)
+        count = len(words) * any(words)
+        if opcode == "phi" and count:
+            return Evaluator._phi, words
         if opcode in ("extractvalue", "insertvalue") and count:
             method = Evaluator._extract if opcode == "extractvalue" else Evaluator._insert
             return method, _member_words(layout, operands[0].type, shape.indices)
@@ -114,7 +117,7 @@ class Evaluator(Recorder):
         self.values[one.result] = (made := self.new_object("stack", size),)
         self.in_frame.add(made[0])
 
-    def _load(self, one: Statement, words: tuple[Word, ...]) -> None:
+    def _load(self, one: Statement, words: Followed) -> None:
         address = (self.words(one, one.shape.operands[0]) or (DATA,))[0]
         loaded = self.load_all(address, words)
         if (
@@ -137,7 +140,7 @@ class Evaluator(Recorder):
             if before[0] in self.in_frame and index >= self.code.block_of(one).first:
                 self.in_frame.add(after[0])
 
-    def _store(self, one: Statement, words: tuple[Word, ...]) -> None:
+    def _store(self, one: Statement, words: Followed) -> None:
         value, where = one.shape.operands[:2]
         address, stored = (self.words(one, where) or (DATA,))[0], self.leaving(one, value)
         self.store_all(address, stored, words)
@@ -149,7 +152,7 @@ class Evaluator(Recorder):
         elif address[0]:
             self.written.setdefault(address[0], {})[address[1]] = stored, value.type, one.index
 
-    def _store_piece(self, one: Statement, words: tuple[Word, ...]) -> None:
+    def _store_piece(self, one: Statement, words: Followed) -> None:
         self._store(one, words)
         if one.shape.operands[0].type.text == "i8" or self._is_untyped:
             self._piece_stores.append(one)
@@ -194,8 +197,8 @@ class Evaluator(Recorder):
             self.pair(whole[0], whole[1])
             self.context_first_pair(whole[0], whole[1])
 
-    def _phi(self, one: Statement, count: int) -> None:
-        self.values[one.result] = tuple([(self.fresh(), 0, 0) for _ in range(count)])
+    def _phi(self, one: Statement, words: Followed) -> None:
+        self.values[one.result] = self.fresh_words(words)
         self._phis.append(one)
         for value in one.shape.operands if self.in_frame and one.shape.type.kind == "ptr" else ():
             if (self.values.get(one.local_name(value)) or (DATA,))[0][0] in self.in_frame:
@@ -208,7 +211,7 @@ class Evaluator(Recorder):
                 node = own[min(position, len(own) - 1)][0]
                 # A pointer that steps on from itself walks an array.
                 step = gcd(*[gcd(term[1], term[2]) for term in incoming if term[0] == node])
-                for term in incoming:
+                for term in incoming if node else ():
                     if term[0] != node:
                         self.copy(node, moved(term, 0, step))
 
@@ -255,7 +258,8 @@ class Evaluator(Recorder):
 
     def _return(self, one: Statement, _: int) -> None:
         for node, term in zip(self.results, self.leaving(one, one.shape.operands[0])):
-            self.copy(node, term)
+            if node:
+                self.copy(node, term)
 
     def _opaque(self, one: Statement, count: int) -> None:
         self.unread = self.unread or bool(one.shape.error)
@@ -288,6 +292,5 @@ _OTHERS: dict[str, Callable[[Evaluator, Statement, int], None]] = {
     **dict.fromkeys((*CASTS, "freeze"), Evaluator._cast),
     **dict.fromkeys(("extractelement", "insertelement", "shufflevector"), Evaluator._shuffle),
     **dict.fromkeys(("cmpxchg", "atomicrmw"), Evaluator._exchange),
-    "phi": Evaluator._phi,
     "select": Evaluator._select,
 }

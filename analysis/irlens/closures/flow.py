@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from irlens.closures import descriptors, llgo
@@ -16,6 +17,8 @@ from irlens.program.program import Program, Symbol
 from irlens.syntax.keywords import LOCAL_LINKAGES
 from irlens.tables.slots import Table
 from irlens.tables.steps import Steps
+
+_SYMBOL = itemgetter(1)
 
 
 class Site(NamedTuple):
@@ -94,9 +97,9 @@ class Flow(Solver):
                 self.objects[symbol] = self.object_of(aliasee)
             elif item and symbol.name in self.indexes[symbol.module].facts:
                 self.objects[symbol] = self.new_object("function", symbol)
-            elif item and contents and (contents.pointers or not contents.constant or not item.is_definition):
+            elif item and contents and (contents.pointers or not contents.constant):
                 made = self.objects[symbol] = self.new_object("global", symbol)
-                made.constant = contents.constant and item.is_definition
+                made.constant = contents.constant
                 if not item.is_definition or contents.alias or contents.resolved:
                     self.add(LOST, frozenset((made.base,)))
         return self.objects[symbol]
@@ -162,18 +165,18 @@ class Flow(Solver):
                 if ours and theirs:
                     self.link(chosen.base + theirs, base + ours)
             for ours, theirs in zip(facts.results, chosen.facts.results):
-                self.link(base + ours, chosen.base + theirs)
+                if ours and theirs:
+                    self.link(base + ours, chosen.base + theirs)
 
     def _open_exports(self) -> None:
         for number, module in enumerate(self.program.modules):
-            index, exported = self.indexes[number], []
-            for name, position in module.table("@").items():
-                contents = index.globals.get(name)
-                if not (contents.pointers or not contents.constant if contents else (number, name) in self.instances):
+            index, table, exported = self.indexes[number], module.table("@"), []
+            names = [name for name, one in index.globals.items() if one.pointers or not one.constant]
+            names += [name for name in index.facts if (number, name) in self.instances and not llgo.is_unnameable(name)]
+            for name in names:
+                if module.items[table[name]].linkage in LOCAL_LINKAGES:
                     continue
-                if module.items[position].linkage in LOCAL_LINKAGES or llgo.is_unnameable(name):
-                    continue
-                if not contents and model_of(name):
+                if name in index.facts and model_of(name):
                     # Its callers follow the model, so its own body sees none of their arguments.
                     self._release(number, [name], LOST)
                 elif not self.program.closed or name == "main" or name.startswith("llvm."):
@@ -186,19 +189,19 @@ class Flow(Solver):
         fresh = set(names) - walked
         while fresh:
             walked |= fresh
-            inner: list[str] = []
+            inner: set[str] = set()
             for name in sorted(fresh):
                 contents, facts = index.globals.get(name), index.facts.get(name)
-                if contents and contents.constant and contents.pointers:
-                    inner += [pointer[1] for pointer in contents.pointers]
+                if contents and contents.constant:
+                    inner.update(map(_SYMBOL, contents.pointers))
                 elif facts and facts.forwards:
-                    inner.append(facts.direct[0][0])
+                    inner.add(facts.direct[0][0])
                 else:
                     symbol = self.program.resolve(number, name)
                     is_known = symbol in self.instances or name in self.indexes[symbol.module].globals
                     if is_known and (object := self.object_of(symbol)):
                         self.add(top, frozenset((object.base,)))
-            fresh = set(inner) - walked
+            fresh = inner - walked
 
     def fits(self, call: Call, module: int, target: Symbol) -> bool:
         """Whether a call passes what a target takes, at the level of machine words."""
@@ -233,7 +236,7 @@ class Flow(Solver):
         for node in (call.env, *call.arguments):
             if node:
                 self.link(base + node, top)
-        for node in call.results:
+        for node in filter(None, call.results):
             self.add(base + node, self.tops[top])
 
     def _bind(self, base: int, call: Call, target: Symbol) -> None:
@@ -249,9 +252,11 @@ class Flow(Solver):
         sealed = facts.env if not call.callee and target in self._sealed else 0
         hidden = [(call.env, facts.env)] if facts.signature.hidden else []
         for argument, parameter in (*zip(arguments, facts.parameters), *hidden):
-            if argument and parameter == sealed:
+            if not (argument and parameter):
+                continue
+            if parameter == sealed:
                 self.watch(base + argument, self._pass_unsealed, start + parameter)
-            elif argument:
+            else:
                 self.link(base + argument, start + parameter)
         for argument in arguments[len(facts.parameters) :] if facts.signature.variadic else ():
             self.link(base + argument, LOST)
@@ -260,9 +265,10 @@ class Flow(Solver):
             self.link(base + call.env, self.field(box, 0, 0, reading=False))
             self.add(start + facts.env, frozenset((box.base,)))
         for result, returned in zip(call.results, facts.results):
-            self.link(start + returned, base + result)
+            if result and returned:
+                self.link(start + returned, base + result)
         # A variadic thunk hands on its target's result without naming it.
-        for result in call.results[len(facts.results) :] if facts.signature.variadic else ():
+        for result in filter(None, call.results[len(facts.results) :]) if facts.signature.variadic else ():
             self.add(base + result, self.tops[LOST])
         if not self.program.closed and (item := self.program.item(target)) and item.linkage == "weak":
             self._call_unseen(base, call, OPEN)
@@ -318,7 +324,7 @@ class Flow(Solver):
             skipped = facts.env if object.key in self._sealed else 0
             for node in {facts.env, *facts.parameters} - {0, skipped}:
                 self.add(base + node, self.tops[top])
-            for node in facts.results:
+            for node in filter(None, facts.results):
                 self.link(base + node, top)
 
     def held_at(self, site: Site) -> list[Location]:

@@ -8,7 +8,6 @@ from irlens.closures.initialisers import read_contents
 from irlens.closures.summarise import summarise
 from irlens.closures.summary import Contents, Facts, Summary
 from irlens.program.layout import Layout, layout_of
-from irlens.syntax.code import Code
 from irlens.syntax.module import Module
 from irlens.syntax.outline import Item
 
@@ -32,8 +31,7 @@ class Index(NamedTuple):
 def digest_of(item: Item, layout: Layout) -> Summary | Contents:
     kept = item.memo.get(Index)
     if kept is None or kept[0] is not layout:
-        # Kept, these parses would only push out the few that are in use.
-        made = summarise(Code(item.text), layout) if item.is_function else read_contents(item, layout)
+        made = summarise(item, layout) if item.is_function else read_contents(item, layout)
         kept = item.memo[Index] = layout, made
     digest: Summary | Contents = kept[1]
     return digest

@@ -12,7 +12,9 @@ from irlens.syntax.shapes import Shape, Value
 
 # Integers seldom bear on where the addresses are, and without them most initialisers share one parse.
 _INTEGERS = re.compile(r" (?<=\d )-?\d++(?=,| \})")
-_CONSTANT = re.compile(rf"@{lexer.NAME}{lexer.GAP}=(?:[^\[{{<%;/]|(?>{lexer.COMMENT}))*?\bconstant\b", re.ASCII).match
+_CONSTANT = re.compile(
+    rf"@{lexer.NAME}{lexer.GAP}={lexer.GAP}(?!extern)(?:[^\[{{<%;/]|(?>{lexer.COMMENT}))*?\bconstant\b", re.ASCII
+).match
 _EMPTY = {constant: Contents((), (), constant, False) for constant in (False, True)}
 
 
@@ -77,7 +79,7 @@ def read_contents(item: Item, layout: Layout) -> Contents:
     return Contents(
         tuple([(offset, names[hole], within) for offset, hole, within in pointers]),
         tuple([(names[hole], is_null) for hole, is_null in pairs]),
-        "constant" in shape.flags,
+        "constant" in shape.flags and bool(shape.operands),
         shape.opcode == "alias",
         shape.opcode == "ifunc",
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 from irlens.syntax.module import Module
 from irlens.syntax.types import Type
@@ -116,12 +117,21 @@ def returns_twice(name: str) -> bool:
     return "setjmp" in name
 
 
+@cache
+def _runtime_type(type: Type) -> str:
+    return runtime_name(type.name)
+
+
 def is_interface(type: Type) -> bool:
-    return runtime_name(type.name) in ("iface", "eface")
+    return _runtime_type(type) in ("iface", "eface")
 
 
 def is_string(type: Type) -> bool:
-    return runtime_name(type.name) == "String"
+    return _runtime_type(type) == "String"
+
+
+def is_slice(type: Type) -> bool:
+    return _runtime_type(type) == "Slice"
 
 
 def is_llgo(module: Module) -> bool:

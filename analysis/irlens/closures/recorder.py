@@ -2,8 +2,8 @@
 
 from math import gcd
 
+from irlens.closures.go_words import Followed
 from irlens.closures.summary import Call, Field, Move, Pair, Term
-from irlens.program.layout import Word
 from irlens.syntax.types import Type
 
 Words = tuple[Term, ...]
@@ -51,6 +51,9 @@ class Recorder:
         self.origins.append(self.at)
         return len(self.origins) - 1
 
+    def fresh_words(self, words: Followed) -> Words:
+        return tuple([(self.fresh(), 0, 0) if word else DATA for word in words])
+
     def address(self, name: str) -> Term:
         term = self.addresses.get(name)
         if term is None:
@@ -95,12 +98,13 @@ class Recorder:
         elif term[0]:
             self.escapes.append(self.node(term))
 
-    def load_all(self, address: Term, words: tuple[Word, ...]) -> Words:
-        return tuple([self.load(address, word.offset, word.stride) for word in words])
+    def load_all(self, address: Term, words: Followed) -> Words:
+        return tuple([self.load(address, word.offset, word.stride) if word else DATA for word in words])
 
-    def store_all(self, address: Term, terms: Words, words: tuple[Word, ...]) -> None:
+    def store_all(self, address: Term, terms: Words, words: Followed) -> None:
         for term, word in zip(terms, words):
-            self.store(address, term, word.offset, word.stride)
+            if word and term[0]:
+                self.store(address, term, word.offset, word.stride)
 
     def copy_memory(self, to: Term, source: Term, size: int | None, stride: int = 0) -> None:
         """Copies `size` bytes, at every multiple of `stride`."""

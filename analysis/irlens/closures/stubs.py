@@ -4,8 +4,11 @@ After C ABI lowering a stub copies aggregates through memory, so the proof follo
 """
 
 from irlens.closures import llgo
+from irlens.closures.summary import Facts, Summary
 from irlens.program.layout import Layout
+from irlens.syntax import lexer
 from irlens.syntax.code import Code, Statement
+from irlens.syntax.outline import Item
 from irlens.syntax.shapes import Value
 
 # Where each byte of a value came from: a parameter's position, -1 for the result or less for memory, and an offset.
@@ -104,23 +107,29 @@ def _require(condition: bool) -> None:
         raise _NotForwarding
 
 
-def forwarding_call(code: Code, layout: Layout) -> Statement | None:
-    """The call that a stub forwards to, if the function that it is named after can take its place."""
+def _forwarding_call(code: Code, layout: Layout) -> Statement | None:
     header, target = code.header.shape, llgo.stubbed(code.header.result)
-    call = next((one for one in code.instructions if one.callee == target), None) if target else None
+    call = next((one for one in code.instructions if one.callee == target), None)
     if not call or len(code.blocks) != 1 or not header.signature.could_take_env:
         return None
     if call.shape.signature is not header.signature.without_env() or code.instructions[-1].opcode != "ret":
         return None
-    # Stubs of one shape differ only in their names, and most share a few shapes.
-    key = (forwarding_call, *code.parameters, header.signature, *[_with_locals(one, call) for one in code.instructions])
+    return call if _only_copies(code, layout) else None
+
+
+def forwarding_summary(stub: Item, layout: Layout) -> Summary | None:
+    """A stub's summary, if the function that it is named after can take its place."""
+    target, (skeleton, names) = llgo.stubbed(stub.name), lexer.split(stub.text)
+    # Most stubs differ from another only in their own two names.
+    marks = {stub.name: 0, target: 1}
+    key = (forwarding_summary, skeleton, *map(marks.get, names, names))
     if key not in layout.memo:
-        layout.memo[key] = _only_copies(code, layout)
-    return call if layout.memo[key] else None
-
-
-def _with_locals(one: Statement, call: Statement) -> tuple[object, ...]:
-    return one.shape, one.result, *[name for name in one.names if one is not call or name != call.callee]
+        call = _forwarding_call(code := Code(stub.text), layout)
+        layout.memo[key] = call and (code.header.shape.signature, call.shape.signature, len(code.instructions))
+    if not layout.memo[key]:
+        return None
+    own, called, instructions = layout.memo[key]
+    return Summary(Facts(own, False, ((target, called),), True), (-1,), instructions)
 
 
 def forwards_raw_pointer(code: Code, layout: Layout) -> bool:

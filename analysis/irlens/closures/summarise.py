@@ -5,14 +5,16 @@ from itertools import pairwise
 from irlens.closures import llgo
 from irlens.closures.defers import match_defers
 from irlens.closures.evaluation import Evaluator, Plan
+from irlens.closures.go_words import Followed, followed_words
 from irlens.closures.idioms import UnitReader, is_barrier
 from irlens.closures.models import Arguments, Model, inert, model_of
 from irlens.closures.recorder import DATA, NULL, UNSET, Words
-from irlens.closures.stubs import forwarding_call
+from irlens.closures.stubs import forwarding_summary
 from irlens.closures.summary import Call, Facts, Summary
 from irlens.program.cfg import dominators_first
 from irlens.program.layout import Layout
 from irlens.syntax.code import Code, Statement
+from irlens.syntax.outline import Item
 from irlens.syntax.shapes import Shape
 from irlens.syntax.types import Signature
 
@@ -32,7 +34,7 @@ class _Summariser(Evaluator):
     def plan(self, shape: Shape) -> Plan:
         if shape.callee is None:
             return super().plan(shape)
-        return _Summariser._call, len(self.layout.words(shape.type))
+        return _Summariser._call, followed_words(shape.type, self.layout)
 
     def summary(self) -> Summary:
         code, header = self.code, self.code.header
@@ -90,8 +92,8 @@ class _Summariser(Evaluator):
     def _parameters(self) -> tuple[tuple[int, ...], int]:
         signature, ordinary, env = self.code.header.shape.signature, [], 0
         for position, (name, parameter) in enumerate(zip(self.code.parameters, signature.parameters)):
-            nodes = [self.fresh() for _ in self.layout.words(parameter.type)]
-            self.values[name] = tuple([(node, 0, 0) for node in nodes])
+            self.values[name] = self.fresh_words(followed_words(parameter.type, self.layout))
+            nodes = [term[0] for term in self.values[name]]
             if "byval" in parameter.attributes:
                 self.in_frame.update(nodes)
             if position == signature.env_index and nodes:
@@ -100,7 +102,7 @@ class _Summariser(Evaluator):
                 ordinary += nodes
         return tuple(ordinary), env
 
-    def _call(self, one: Statement, count: int) -> None:
+    def _call(self, one: Statement, result: Followed) -> None:
         shape, name = one.shape, one.callee
         assert shape.callee
         model = None
@@ -115,15 +117,15 @@ class _Summariser(Evaluator):
         if "tail" in shape.flags or "musttail" in shape.flags:
             self._note_tail_call(one, given)
         if model:
-            self._apply(model, one, given, count)
+            self._apply(model, one, given, len(result))
         elif is_barrier(one):
             self.values[one.result] = given[0]
         elif shape.callee.kind == "asm":
-            self._opaque(one, count)
+            self._opaque(one, len(result))
         else:
-            self._record_call(one, given, count)
+            self._record_call(one, given, result)
 
-    def _record_call(self, one: Statement, given: list[Words], count: int) -> None:
+    def _record_call(self, one: Statement, given: list[Words], result: Followed) -> None:
         signature, callee = one.shape.signature, one.shape.callee
         assert callee
         env = given[signature.env_index][0] if signature.could_take_env and given[signature.env_index] else DATA
@@ -139,8 +141,8 @@ class _Summariser(Evaluator):
                 if term == (NULL,) and len(before) == 1:
                     self.null_after(before[0])
         arguments = tuple(map(self.node, terms))
-        results = tuple([self.fresh() for _ in range(count)])
-        self.values[one.result] = tuple([(node, 0, 0) for node in results])
+        self.values[one.result] = self.fresh_words(result)
+        results = tuple([term[0] for term in self.values[one.result]])
         is_null = env == NULL or bool(env == UNSET and one.callee)
         call = Call(self.fresh(), one.callee, signature, arguments, results, self.node(env), null_env=is_null)
         if not call.callee:
@@ -232,11 +234,12 @@ class _Summariser(Evaluator):
                     self.copy(node, self.new_object("unset"))
 
 
-def summarise(code: Code, layout: Layout) -> Summary:
+def summarise(item: Item, layout: Layout) -> Summary:
+    if item.kind == "define" and llgo.stubbed(item.name) and (summary := forwarding_summary(item, layout)):
+        return summary
+    # Kept, these parses would only push out the few that are in use.
+    code = Code(item.text)
     header = code.header.shape
     if not code.instructions or header.opcode != "define":
         return Summary(Facts(header.signature, bool(header.error)))
-    if llgo.is_stub(code.header.result) and (call := forwarding_call(code, layout)):
-        facts = Facts(header.signature, direct=((call.callee, call.shape.signature),), forwards=True)
-        return Summary(facts, instructions=len(code.instructions))
     return _Summariser(code, layout).summary()

@@ -122,6 +122,7 @@ class Contents(NamedTuple):
     pointers: tuple[tuple[int, str, int], ...]
     # Each pair of pointers that starts with a symbol, and whether its second word is null.
     pairs: tuple[tuple[str, bool], ...]
+    # Whether it is defined here, and never changes.
     constant: bool
     alias: bool
     # Whether it is an ifunc, whose address is chosen at load time.

@@ -128,10 +128,11 @@ class Code:
             held = names[taken : taken + chunk.holes]
             for shape in chunk.fixed or chunk.shapes_for(held):
                 result = held[shape.result] if shape.result >= 0 else ""
-                if shape.ordinary and self._open:
-                    instructions.append(Statement(shape, held, at, len(instructions), result))
-                else:
-                    self._place(Statement(shape, held, at, -1, result))
+                statement = Statement(shape, held, at, len(instructions), result)
+                if (shape.ordinary and self._open) or self._place(statement):
+                    instructions.append(statement)
+                    if shape.opcode in TERMINATORS and self._open:
+                        self._open.end, self._open = len(instructions), None
             taken += chunk.holes
             at += len(piece) + 1
         if self._open:
@@ -150,38 +151,38 @@ class Code:
                 return joined, longer
         return piece, chunk
 
-    def _place(self, statement: Statement) -> None:
+    def _place(self, statement: Statement) -> bool:
+        """Takes any statement but an ordinary one in an open block. Returns whether it is an instruction."""
         shape = statement.shape
         opcode = shape.opcode
-        if opcode in HEADERS and not self.header.shape.opcode:
-            self.header = statement
-            if opcode in ("define", "declare"):
-                for value in shape.operands:
-                    self.parameters.append(self._numbered(statement.local_name(value)))
-        elif opcode == "label":
+        if opcode == "label":
             if shape.result >= 0:
                 statement.result = lexer.canonical('"' + statement.result)
             statement.result = statement.result or shape.label
             self._begin(statement.result, statement)
+        elif opcode in HEADERS and not self.header.shape.opcode:
+            self.header = statement
+            if opcode in ("define", "declare"):
+                for value in shape.operands:
+                    self.parameters.append(self._numbered(statement.local_name(value)))
         elif opcode == "}":
             self.closing = statement
         elif opcode in ("debug", "uselistorder"):
             self.records.append(statement)
         else:
-            block = self._open or self._begin("", None)
+            if not self._open:
+                self._begin("", None)
             if not statement.result and shape.type is not VOID and not shape.error:
                 statement.result = self._numbered("")
-            statement.index = len(self.instructions)
-            self.instructions.append(statement)
-            if opcode in TERMINATORS:
-                block.end, self._open = len(self.instructions), None
+            return True
+        statement.index = -1
+        return False
 
-    def _begin(self, name: str, label: Statement | None) -> Block:
+    def _begin(self, name: str, label: Statement | None) -> None:
         if self._open:
             self._open.end = len(self.instructions)
         self._open = Block(self._numbered(name), len(self.instructions), label)
         self.blocks.append(self._open)
-        return self._open
 
     def _numbered(self, name: str) -> str:
         """`name`, or the number that LLVM gives a value or block that has none."""

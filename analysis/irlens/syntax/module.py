@@ -99,15 +99,22 @@ class Module:
 
     def rewritten(self, texts: dict[Item, str], appended: str = "") -> "Module":
         """The module with new text for whole items, and more at its end."""
-        items: list[Item] = []
-        for item in self.items:
+        items, breaks = list[Item](), list[int]()
+
+        def add(text: str) -> None:
+            pieces = split_items(text)
+            items.extend(map(Item, pieces))
+            breaks.extend(map(count_line_breaks, pieces))
+
+        for item, count in zip(self.items, self._breaks):
             if item not in texts:
                 items.append(item)
+                breaks.append(count)
             elif texts[item]:
-                items += map(Item, split_items(texts[item]))
-        items += map(Item, split_items(appended) if appended or not items else ())
-        pieces = [item.text for item in items]
-        return Module(self.path, items, list(map(len, pieces)), list(map(count_line_breaks, pieces)))
+                add(texts[item])
+        if appended or not items:
+            add(appended)
+        return Module(self.path, items, [len(item.text) for item in items], breaks)
 
     def _starts_line(self, index: int) -> bool:
         return self.items[index - 1].text.rstrip(" \t").endswith("\n")

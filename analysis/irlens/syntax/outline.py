@@ -135,7 +135,7 @@ def count_line_breaks(text: str) -> int:
 
 def _may_hold_several(text: str) -> bool:
     if text.startswith("define"):
-        closing = text.find("\n}")
+        closing = text.rfind("\n}")
         closed = closing > 0 and _ENDS_BODY(text, text.rfind("\n", 0, closing) + 1)
         return not closed or text.rfind("define") > 0
     if text.count("=") > (text[0] not in "dmu"):

@@ -67,7 +67,7 @@ class Shape:
     align = 0
     debug = -1
     error = ""
-    # Whether it neither opens nor closes a block, and needs no implicit name.
+    # Whether it is an instruction that needs no implicit name.
     ordinary = False
 
     # Skeleton offsets: the opcode (or `tail`), the result type, the parentheses (or a switch's `]`),

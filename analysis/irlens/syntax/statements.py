@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from irlens.syntax import types
 from irlens.syntax.cursor import Unexpected
-from irlens.syntax.keywords import BINARY, CALLS, CASTS, ORDERINGS, TAIL_MARKS, TERMINATORS
+from irlens.syntax.keywords import BINARY, CALLS, CASTS, ORDERINGS, TAIL_MARKS
 from irlens.syntax.lexer import canonical
 from irlens.syntax.shapes import Shape, Value
 from irlens.syntax.types import Parameter, Type
@@ -29,11 +29,7 @@ class StatementParser(ValueParser):
                 self._recover(shape, first, str(problem))
             shape.end = self.behind
             shape.metadata_at = shape.metadata_at or shape.end
-            shape.ordinary = (
-                shape.opcode not in NOT_INSTRUCTIONS
-                and shape.opcode not in TERMINATORS
-                and (shape.result >= 0 or shape.type is types.VOID)
-            )
+            shape.ordinary = shape.opcode not in NOT_INSTRUCTIONS and (shape.result >= 0 or shape.type is types.VOID)
             shapes.append(shape)
         return tuple(shapes)
 

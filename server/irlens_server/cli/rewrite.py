@@ -42,14 +42,14 @@ def _report(result: Result) -> Iterator[str]:
 
 def _write(pairs: list[tuple[Module, Module]], arguments: Namespace) -> None:
     def inputs_are_unchanged() -> None:
-        for old, _ in pairs if arguments.in_place else ():
+        for old, _ in pairs:
             if Path(old.path).read_bytes() != encode(old.text):
                 raise InputError(f"{old.path} changed during the rewrite; no file was changed")
 
     written = {
         destination(old, arguments): encode(new.text) for old, new in pairs if arguments.output or new is not old
     }
-    write_all(written, inputs_are_unchanged)
+    write_all(written, inputs_are_unchanged if arguments.in_place else None)
 
 
 def _for_target(program: Program, target: str) -> Program:

@@ -29,8 +29,11 @@ def _swap(staged: dict[Path, Path]) -> None:
         raise
 
 
-def write_all(contents: Mapping[Path, bytes], last_check: Callable[[], None] = lambda: None) -> None:
-    """Everything is written beside its target first, so a full disk or an interrupt changes no file."""
+def write_all(contents: Mapping[Path, bytes], inputs_replaced: Callable[[], None] | None = None) -> None:
+    """Everything is written beside its target first, so a full disk or an interrupt changes no file.
+
+    Where inputs are replaced, they cannot be made again: the disk is waited for, and the callback has the last word.
+    """
     try:
         with ExitStack() as cleanup:
             # Being told to end is an interrupt too, so that the staged files are cleared away.
@@ -44,13 +47,15 @@ def write_all(contents: Mapping[Path, bytes], last_check: Callable[[], None] = l
                 )
                 with open(folder / "new", "wb") as file:
                     file.write(data)
-                    file.flush()
-                    os.fsync(file.fileno())
+                    if inputs_replaced:
+                        file.flush()
+                        os.fsync(file.fileno())
                 if target.exists():
                     shutil.copymode(target, folder / "new")
                     if len(contents) > 1:
                         shutil.copy2(target, folder / "old")
-            last_check()
+            if inputs_replaced:
+                inputs_replaced()
             for number in _INTERRUPTS:
                 cleanup.callback(signal.signal, number, signal.signal(number, signal.SIG_IGN))
             _swap(staged)
