@@ -72,6 +72,15 @@ def _pops_defers(facts: Facts) -> bool:
     return any(callee.endswith(llgo.DEFER_RECORD_FREED) for callee, _ in facts.direct)
 
 
+def _may_push(facts: Facts) -> bool:
+    """Whether a new object is stored to where its own first word was read from, as onto a list."""
+    read_from = {node: place for node, *place in facts.loads} if facts.allocations else {}
+    heads = {
+        address: read_from[value] for value, address, offset, _ in facts.stores if value in read_from and not offset
+    }
+    return any(heads.get(value) == place for value, *place in facts.stores)
+
+
 class CallTable:
     def __init__(self, flow: Flow, entries: dict[Symbol, Entry]) -> None:
         self.flow, self.entries = flow, entries
@@ -182,7 +191,7 @@ class CallTable:
         return bool(stored) and stored <= methods
 
     def _loop_bodies(self, function: Symbol) -> list[Symbol]:
-        """The literals within a function, at any depth, that run no deferred calls but may allocate a record."""
+        """The literals within a function, at any depth, that run no deferred calls but may push a record."""
         found = [function]
         for outer in found:
             for _, name in self.flow.instances[outer].facts.addresses:
@@ -190,7 +199,7 @@ class CallTable:
                 body = self.flow.instances.get(inner)
                 if body and llgo.is_literal(name) and not _pops_defers(body.facts) and inner not in found:
                     found.append(inner)
-        return [body for body in found[1:] if self.flow.instances[body].facts.allocations]
+        return [body for body in found[1:] if _may_push(self.flow.instances[body].facts)]
 
     def _pushed_by_loop_bodies(self, function: Symbol, call: Call) -> list[_Holder]:
         """Where a deferred call's code was put, if a range-over-func body deferred it."""

@@ -69,10 +69,12 @@ def _is_env_bearing(symbol: Symbol, facts: Facts, pairs: list[Pair], called: set
     if not facts.signature.could_take_env:
         return False
     name, index = symbol.name, flow.indexes[symbol.module]
-    if llgo.runtime_name(name) in llgo.ENV_BEARING_RUNTIME:
+    if llgo.takes_a_descriptor(name):
         return facts.signature.fixed == 3
     if llgo.is_bound(name):
         return True
+    if not pairs and not llgo.is_literal(name):
+        return False
     filled = [pair for pair in pairs if pair.holds not in ("null", "unset")]
     if any(not pair.loose for pair in filled):
         # A function may return a C callback beside its argument, which is not an env.
@@ -107,8 +109,7 @@ def find_entries(flow: Flow) -> dict[Symbol, Entry]:
             if llgo.is_stub(name):
                 kind = "stub"
             elif _is_env_bearing(symbol, facts, [pairing.pair for pairing in own], called, flow):
-                is_runtime = llgo.runtime_name(name) in llgo.ENV_BEARING_RUNTIME
-                kind = "bound" if llgo.is_bound(name) else "runtime" if is_runtime else "closure"
+                kind = "bound" if llgo.is_bound(name) else "runtime" if llgo.takes_a_descriptor(name) else "closure"
             kept = [one for one in own if kind != "plain" or not one.pair.loose]
             entries[symbol] = Entry(symbol, kind, facts.signature, tuple(kept))
     return entries

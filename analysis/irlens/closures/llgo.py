@@ -33,7 +33,7 @@ FFI_NEW_CLOSURE, FFI_BIND = "NewClosure", "(*Closure).Bind"
 # What `irlens bridge` defines, to the same end as LLGo's wrapper.
 OWN_BRIDGE = "irlens_call_with_env"
 # These take a type descriptor as env, and three physical parameters in all.
-ENV_BEARING_RUNTIME = frozenset(("structequal", "arrayequal", "typehash"))
+_ENV_BEARING_RUNTIME = ("structequal", "arrayequal", "typehash")
 # Runtime functions that neither keep nor write an address that they are given, nor return one that matters.
 INERT_RUNTIME = re.compile(
     r"Print\w+|Assert(?!NilDerefPtr)\w+|Check\w+|Panic\w+|String(Cat|Equal|Less|From\w+|To\w+|Slice2?|IterNext)"
@@ -52,6 +52,10 @@ def runtime_name(name: str) -> str:
     """A runtime symbol's name within its package, or '' for any other symbol."""
     found = _RUNTIME(name)
     return name[found.end() :] if found else ""
+
+
+def takes_a_descriptor(name: str) -> bool:
+    return name.endswith(_ENV_BEARING_RUNTIME) and runtime_name(name) in _ENV_BEARING_RUNTIME
 
 
 def runtime_prefix(module: Module) -> str:

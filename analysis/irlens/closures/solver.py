@@ -1,7 +1,7 @@
 """An inclusion-based points-to solver. It knows nodes, objects and their fields, and nothing of IR.
 
 Two locations stand for all that is not seen. OPEN is whatever a module outside the program may supply through
-an exported symbol. LOST is whatever came from code with unknown effects.
+an exported symbol. LOST is whatever came from code with unknown effects, and covers OPEN too.
 """
 
 from collections import deque
@@ -20,6 +20,7 @@ Watcher = tuple[Callable[[Locations, Any], None], Any]
 # A node that would hold more than this holds LOST instead, which keeps the work near linear.
 _MOST_DATA_LOCATIONS, _MOST_LOCATIONS, _MOST_BESIDE_LOST = 8, 128, 16
 _NOTHING: Locations = frozenset()
+_ONLY_OPEN = frozenset((OPEN,))
 
 
 class Object:
@@ -67,7 +68,7 @@ class Solver:
         self._queue: deque[int] = deque()
         # Most nodes hold one of a few sets, so each is kept once.
         self._sets: dict[Locations, Locations] = {}
-        self.tops = [frozenset((OPEN,)), frozenset((LOST,))]
+        self.tops = [_ONLY_OPEN, frozenset((LOST,))]
         self._escaped = [{OPEN, LOST}, {OPEN, LOST}]
         self._escaping: list[list[int]] = [[], []]
 
@@ -111,6 +112,8 @@ class Solver:
                 self._escaped[node] |= new
             return
         if held:
+            if LOST in held and new == _ONLY_OPEN:
+                return
             if LOST in held or len(held) + len(new) > _MOST_DATA_LOCATIONS:
                 new = self._thinned(held, new - held)
                 if not new:
@@ -157,7 +160,8 @@ class Solver:
         while queue or any(escaping):
             self.checkpoint()
             # What the program itself shows goes first, so that it is in place before anything is lost.
-            for top in (OPEN,) if queue or escaping[OPEN] else (LOST,):
+            # OPEN goes last, since it need not go where LOST has.
+            for top in () if queue else (LOST,) if escaping[LOST] else (OPEN,):
                 while escaping[top]:
                     self._escape(escaping[top].pop(), top)
             for _ in range(min(len(queue), 500)):

@@ -14,7 +14,7 @@ from irlens.closures.summary import Call, Facts, Summary
 from irlens.program.cfg import dominators_first
 from irlens.program.layout import Layout
 from irlens.syntax.code import Code, Statement
-from irlens.syntax.outline import Item
+from irlens.syntax.outline import Item, keep_parse
 from irlens.syntax.shapes import Shape
 from irlens.syntax.types import Signature
 
@@ -237,9 +237,12 @@ class _Summariser(Evaluator):
 def summarise(item: Item, layout: Layout) -> Summary:
     if item.kind == "define" and llgo.stubbed(item.name) and (summary := forwarding_summary(item, layout)):
         return summary
-    # Kept, these parses would only push out the few that are in use.
     code = Code(item.text)
     header = code.header.shape
     if not code.instructions or header.opcode != "define":
         return Summary(Facts(header.signature, bool(header.error)))
-    return _Summariser(code, layout).summary()
+    summary = _Summariser(code, layout).summary()
+    # Checks and rewrites come back to these. Any other parse would only take memory.
+    if summary.facts.pairs or llgo.is_literal(item.name) or any(call.form == "paired" for call in summary.facts.calls):
+        keep_parse(item, code)
+    return summary

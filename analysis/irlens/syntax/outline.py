@@ -5,9 +5,9 @@ so no braces are matched, and half-typed text cannot swallow the items after it.
 """
 
 import re
+from collections import OrderedDict
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import lru_cache
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 from typing import Any
 
@@ -71,7 +71,7 @@ class Item:
         """The parse of a function, a global or a type. Only recently used ones are kept."""
         for recorded in _recorders:
             recorded.add(self)
-        return _parsed(self)
+        return keep_parse(self, _parses.get(self) or Code(self.text))
 
     @lazy
     def linkage(self) -> str:
@@ -110,9 +110,20 @@ class Item:
         return f"<{self.kind} {self.name}>"
 
 
-@lru_cache(maxsize=512)
-def _parsed(item: Item) -> Code:
-    return Code(item.text)
+_MOST_PARSES = 512
+# Oldest first.
+_parses: OrderedDict[Item, Code] = OrderedDict()
+
+
+def keep_parse(item: Item, code: Code) -> Code:
+    """Returns the parse that is kept, which stays the same while it is in use."""
+    code = _parses.setdefault(item, code)
+    # Another thread may just have dropped it.
+    with suppress(KeyError):
+        _parses.move_to_end(item)
+    if len(_parses) > _MOST_PARSES:
+        _parses.popitem(last=False)
+    return code
 
 
 _recorders: list[set[Item]] = []
