@@ -22,7 +22,7 @@ from irlens.closures import llgo
 from irlens.closures.idioms import is_indirect
 from irlens.program.files import read_module
 from irlens.syntax.lexer import HOLE, canonical, spell
-from support.client import Client, ResponseError
+from support.client import Client, ResponseError, framed
 from support.tools import IRLENS, ROOT
 
 AT_CURSOR = {
@@ -99,7 +99,7 @@ def megabytes(pid):
     return int(own[1]) / 1024 + sum(megabytes(int(child)) for child in children)
 
 
-class Session:
+class Editor:
     """An editor with its cursor on the callee of the indirect call in the middle of the module."""
 
     def __init__(self, module):
@@ -162,13 +162,11 @@ class Session:
 
     def timings(self):
         def opened():
-            self.client.notify(
-                "textDocument/didOpen",
-                {"textDocument": {**self.document, "languageId": "llvm", "version": 1, "text": text}},
-            )
+            self.client.write(opening)
             self.ask("definition", position=self.cursor)
 
-        text, line = self.module.text, self.cursor["line"]
+        document = {**self.document, "languageId": "llvm", "version": 1, "text": self.module.text}
+        opening, line = framed(method="textDocument/didOpen", params={"textDocument": document}), self.cursor["line"]
         view = {"start": {"line": max(line - 30, 0), "character": 0}, "end": {"line": line + 30, "character": 0}}
         taken = seconds(opened)
         yield "open to definition", taken
@@ -208,9 +206,9 @@ def measure(path, times):
         unit = command(opt, "-passes=verify", "-disable-output", copy)
         column = {"size, MB": copy.stat().st_size / 1e6, "V, ms": unit * 1000}
         column["opt -passes=lint"] = command(opt, "-passes=lint", "-disable-output", copy) / unit
-        session = Session(read_module(copy))
-        column |= {what: taken / unit for what, taken in session.timings()}
-        column["server memory, MB"] = session.memory
+        editor = Editor(read_module(copy))
+        column |= {what: taken / unit for what, taken in editor.timings()}
+        column["server memory, MB"] = editor.memory
         column |= {f"irlens {name}": command(IRLENS, *words, copy) / unit for name, words in COMMANDS.items()}
         column["irlens bridge"] = command(IRLENS, "bridge", "--target", "x86_64-linux-gnu") / unit
         return column

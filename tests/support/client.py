@@ -25,6 +25,11 @@ class ResponseError(Exception):
     pass
 
 
+def framed(**message):
+    body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+    return b"Content-Length: %d\r\n\r\n%b" % (len(body), body)
+
+
 def position_of(text, offset):
     before = text[:offset]
     return {"line": before.count("\n"), "character": len(before.rpartition("\n")[2].encode("utf-16-le")) // 2}
@@ -127,8 +132,10 @@ class Client:
                 self._inbox.put(json.loads(self.process.stdout.read(size)))
 
     def send(self, **message):
-        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-        self.process.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+        self.write(framed(**message))
+
+    def write(self, data):
+        self.process.stdin.write(data)
         self.process.stdin.flush()
 
     def notify(self, method, params=None):

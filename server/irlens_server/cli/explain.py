@@ -95,7 +95,7 @@ def _module(analysis: Analysis, number: int, only: set[str] | None) -> dict[str,
 
 def _call_lines(call: dict[str, Any]) -> Iterator[str]:
     yield f"  line {call['line']}: {call['kind']} {call['call']}" + (f"  [{call['travel']}]" if call["travel"] else "")
-    found = [name for name in call["targets"] if name not in call["guessed"]]
+    found = call["targets"][: len(call["targets"]) - len(call["guessed"])]
     shown = found if "routes" in call else found[:_MOST_LISTED_TARGETS]
     for name in shown:
         yield f"    -> {name}"
