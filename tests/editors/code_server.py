@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from editors.scenario import EDITORS
@@ -33,21 +34,26 @@ class Workbench:
     def __init__(self, page):
         self.page = page
 
-    def _quick_input(self, key, text):
-        self.page.keyboard.press(key)
-        expect(self.page.locator(".quick-input-box input")).to_be_focused()
-        self.page.keyboard.insert_text(text)
+    def _choose(self, key, text, label):
+        # A quick input closes when anything else takes the focus, as an editor does a moment after a preview closes.
+        for tries_left in reversed(range(6)):
+            try:
+                self.page.keyboard.press(key)
+                self.page.locator(".quick-input-box input").fill(text, timeout=5000)
+                return self.pick(label, timeout=5000)
+            except PlaywrightTimeout:
+                if not tries_left:
+                    raise
+                self.page.keyboard.press("Escape")
 
-    def pick(self, label):
-        self.page.locator(".quick-input-list .monaco-list-row", has_text=label).first.click()
+    def pick(self, label, **options):
+        self.page.locator(".quick-input-list .monaco-list-row", has_text=label).first.click(**options)
 
     def run(self, command):
-        self._quick_input("F1", command)
-        self.pick(command)
+        self._choose("F1", f">{command}", command)
 
     def go_to(self, line, column):
-        self._quick_input("Control+g", f"{line}:{column}")
-        self.pick(f"line {line}")
+        self._choose("Control+g", f":{line}:{column}", f"line {line}")
         self.expect_line(line)
 
     def expect_line(self, line):

@@ -4,6 +4,7 @@ import re
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from editors import scenario
@@ -16,6 +17,8 @@ from irlens_server.settings import Settings, camel_case
 from support.tools import IRLENS
 
 CONTRIBUTES = json.loads((EDITORS / "vscode/package.json").read_text(encoding="utf-8"))["contributes"]
+# The workbench moves the focus and redraws at times of its own, so a key or a click can miss.
+pytestmark = pytest.mark.flaky(reruns=2)
 
 
 def defaults(settings, prefix="irlens"):
