@@ -40,7 +40,8 @@ class Workbench:
             try:
                 self.page.keyboard.press(key)
                 self.page.locator(".quick-input-box input").fill(text, timeout=5000)
-                return self.pick(label, timeout=5000)
+                self.pick(label, timeout=5000)
+                break
             except PlaywrightTimeout:
                 if not tries_left:
                     raise
