@@ -58,9 +58,10 @@ def _position(analysis: Analysis, entry: Entry, env: Site, code_first: bool) -> 
 def _find(analysis: Analysis) -> list[Made]:
     pairings = [(entry, *pairing) for entry in analysis.entries.values() for pairing in entry.pairings]
     for function, (_, facts) in analysis.flow.instances.items():
+        possible = set(facts.possible_pairs)
         for pair in (*facts.pairs, *facts.possible_pairs):
             entry = analysis.entry(function.module, pair.entry)
-            if entry and (pair in facts.possible_pairs or (pair.loose and not entry.takes_env)):
+            if entry and (pair in possible or (pair.loose and not entry.takes_env)):
                 pairings.append((entry, Site(function, pair.site), pair))
     return [
         Made(entry, site, pair, _position(analysis, entry, Site(site.function, pair.env), pair.code_first))

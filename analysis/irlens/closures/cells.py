@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from irlens.closures import llgo
-from irlens.closures.envs import Creation, Reading, Slot, constant_offset, read_creation, read_env, real_uses
+from irlens.closures.envs import (
+    Creation,
+    Reading,
+    Slot,
+    constant_offset,
+    env_half_uses,
+    read_creation,
+    read_env,
+    real_uses,
+)
 from irlens.closures.index import summary_of
 from irlens.program.layout import layout_of
 from irlens.syntax.code import Code, Statement
@@ -60,9 +69,7 @@ def _inspections(code: Code, creation: Creation) -> Iterator[Statement]:
         is_handed_on = one.opcode in ("store", "insertvalue", "icmp") or (one.shape.callee and not one.callee)
         if not (is_handed_on or one.refers_to(creation.entry) or one.callee.startswith("llvm.lifetime.")):
             yield one
-    for half in real_uses(code, creation.pairing.result):
-        if half.opcode == "extractvalue" and half.shape.indices == (1,):
-            yield from (one for one in real_uses(code, half.result) if one.opcode in ("load", "getelementptr"))
+    yield from (one for one in env_half_uses(code, creation) if one.opcode in ("load", "getelementptr"))
 
 
 class Tracer:

@@ -45,6 +45,12 @@ def real_uses(code: Code, name: str) -> list[Statement]:
     return [user for user in users if user.opcode != "debug" and not user.callee.startswith("llvm.dbg.")]
 
 
+def env_half_uses(code: Code, creation: Creation) -> list[Statement]:
+    """What the creator does with the env after taking it out of the pair again."""
+    extracts = [one for one in real_uses(code, creation.pairing.result) if one.opcode == "extractvalue"]
+    return [user for one in extracts if one.shape.indices == (1,) for user in real_uses(code, one.result)]
+
+
 def constant_offset(one: Statement, layout: Layout) -> int | None:
     if one.opcode != "getelementptr":
         return None

@@ -26,7 +26,7 @@ DESCRIPTOR_NUMBER = re.compile(r"\bi\d+\s+(-?\d{1,20})\b")
 
 ZEROING_ALLOCATOR, ALLOCATOR = "AllocZ", "AllocU"
 NIL_ASSERTION, CHECKED_POINTER = "AssertNilDeref", "AssertNilDerefPtr"
-RECEIVER_OF, DEFER_RECORD_FREED, RETHROW = "IfacePtrData", "FreeDeferNode", "Rethrow"
+RECEIVER_OF, DEFER_RECORD_FREED = "IfacePtrData", "FreeDeferNode"
 # LLGo's C wrappers around libffi, and the parts of its own `ffi` package that make a closure.
 FFI_CALL_WITH_ENV, FFI_CLOSURE_ALLOCATOR = "llgo_ffi_call_with_env", "llgo_ffi_closure_alloc"
 FFI_NEW_CLOSURE, FFI_BIND = "NewClosure", "(*Closure).Bind"

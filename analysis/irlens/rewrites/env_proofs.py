@@ -6,7 +6,7 @@ from irlens.closures import llgo
 from irlens.closures.analysis import Analysis
 from irlens.closures.captures import Captures, Variable, captures_of
 from irlens.closures.cells import Capture
-from irlens.closures.envs import Creation, allocated_size, read_env, real_uses
+from irlens.closures.envs import Creation, allocated_size, env_half_uses, read_env, real_uses
 from irlens.closures.flow import Site
 from irlens.program.layout import Layout
 from irlens.program.program import Symbol
@@ -39,9 +39,9 @@ def _is_made_in_one_go(code: Code, creation: Creation) -> bool:
     allocation, pairing = creation.allocation, creation.pairing
     if allocation.opcode != "call" or creation.strays or code.block_of(allocation) is not code.block_of(pairing):
         return False
-    extracts = [one for one in real_uses(code, pairing.result) if one.opcode == "extractvalue"]
-    users = [user for one in extracts if one.shape.indices == (1,) for user in real_uses(code, one.result)]
-    is_inspected = any(user.opcode in ("load", "getelementptr", "insertvalue") for user in users)
+    is_inspected = any(
+        user.opcode in ("load", "getelementptr", "insertvalue") for user in env_half_uses(code, creation)
+    )
     return not is_inspected and all(allocation.index < slot.access.index < pairing.index for slot in creation.slots)
 
 

@@ -80,7 +80,6 @@ TOKEN = make_type("other", "token")
 OPAQUE = make_type("opaque", "opaque")
 UNKNOWN = make_type("other", "?")
 BOOL = integer(1)
-PAIR = struct((PTR, PTR))
 
 
 class Parameter(NamedTuple):
