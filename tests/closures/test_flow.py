@@ -129,6 +129,9 @@ OVERWRITES = {
     "store ptr @b, ptr %p",
     "through an atomic step": "%k = alloca ptr\nstore ptr %box, ptr %k\natomicrmw add ptr %k, i64 8 seq_cst\n"
     "%p = load ptr, ptr %k\nstore ptr @b, ptr %p",
+    "by a byte that is passed": "%v = load i8, ptr @t\ncall void @put(i8 %v, ptr %s)",
+    "by a double that is returned": "%v = call double @get()\nstore double %v, ptr %s",
+    "by a shifted piece": "%n = load i32, ptr @t\n%h = lshr i32 %n, 8\n%v = trunc i32 %h to i8\nstore i8 %v, ptr %s",
     "by a callee that takes a byte first": "%v = load i8, ptr @spare\ncall void @set(i8 %v, ptr %s)",
 }
 
@@ -139,6 +142,10 @@ def test_a_set_is_not_complete_without_what_was_written_over_it(name):
     @t = constant ptr @b
     @before = constant [2 x ptr] [ptr null, ptr @b]
     declare ptr @memcpy(ptr, ptr, i64)
+    define internal void @put(i8 %n, ptr %p) { store i8 %n, ptr %p
+      ret void }
+    define internal double @get() { %v = load double, ptr @t
+      ret double %v }
     define internal void @set(i8 %n, ptr %p) { store ptr @b, ptr %p
       ret void }
     """

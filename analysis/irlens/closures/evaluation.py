@@ -37,6 +37,7 @@ class Evaluator(Recorder):
         self.awaits_method = False
         self._phis: list[Statement] = []
         self._piece_stores: list[Statement] = []
+        self._pieces_leaving: list[tuple[Statement, Value]] = []
         # Whether any value may be part of an address. In Go only a byte may.
         self._is_untyped = not (code.blocks and llgo.is_front_end_block(code.blocks[0].name))
 
@@ -157,17 +158,26 @@ class Evaluator(Recorder):
         if one.shape.operands[0].type.text == "i8" or self._is_untyped:
             self._piece_stores.append(one)
 
-    def _carried(self, one: Statement, value: Value) -> list[Term]:
+    def hand_over(self, one: Statement, value: Value) -> Words:
+        """A value that goes to another function. Flow does not follow a piece there, so its address escapes."""
+        words = self.leaving(one, value)
+        if not words and (self._is_untyped or value.type.text == "i8"):
+            self._pieces_leaving.append((one, value))
+        return words
+
+    def _carried(self, one: Statement, value: Value, arrives: bool = True) -> list[Term]:
         """The addresses that a value may be made of, although it was not a word all the way."""
         terms: list[Term] = []
-        for source, operand in sources_of(self.code, self.layout, one, value):
-            if operand is None:
+        for source in sources_of(self.code, self.layout, one, value):
+            if source is None:
+                terms += [self.unknown()] * arrives
+            elif isinstance(source, Statement):
                 address = (self.words(source, source.shape.operands[0]) or (DATA,))[0]
                 terms += [self.load(address, offset) for offset in self._word_starts(source.shape.type)]
-            elif symbol := operand.kind == "expression" and symbol_in(operand, self.layout):
-                terms.append(moved(self.address(source.names[symbol[0]]), symbol[1]))
+            elif symbol := source[1].kind == "expression" and symbol_in(source[1], self.layout):
+                terms.append(moved(self.address(source[0].names[symbol[0]]), symbol[1]))
             else:
-                terms += self.words(source, operand)
+                terms += self.words(*source)
         return [term for term in terms if term[0]]
 
     def _word_starts(self, type: Type) -> range:
@@ -180,6 +190,9 @@ class Evaluator(Recorder):
                 address, term = (self.words(one, where) or (DATA,))[0], self.merge(*terms) if terms[1:] else terms[0]
                 for offset in self._word_starts(value.type):
                     self.store(address, term, offset)
+        for one, value in self._pieces_leaving:
+            self.at = one.index
+            self.escape(*self._carried(one, value, arrives=False))
 
     def _extract(self, one: Statement, member: tuple[tuple[int, ...], bool]) -> None:
         if whole := self.words(one, one.shape.operands[0]):
@@ -257,7 +270,7 @@ class Evaluator(Recorder):
             self.store_all(where, tuple([moved(term, 0, 1) for term in old]), words)
 
     def _return(self, one: Statement, _: int) -> None:
-        for node, term in zip(self.results, self.leaving(one, one.shape.operands[0])):
+        for node, term in zip(self.results, self.hand_over(one, one.shape.operands[0])):
             if node:
                 self.copy(node, term)
 

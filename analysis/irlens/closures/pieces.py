@@ -7,20 +7,29 @@ from irlens.syntax.code import Code, Statement
 from irlens.syntax.shapes import Value
 
 _KEEP_BITS = frozenset(
-    "phi select freeze bitcast trunc zext sext ptrtoint extractelement insertelement shufflevector".split()
+    "phi select freeze bitcast trunc zext sext ptrtoint extractelement insertelement shufflevector "
+    "extractvalue insertvalue and or xor shl lshr ashr".split()
 )
+_HAND_OVER = frozenset("call invoke callbr va_arg atomicrmw cmpxchg".split())
+_MOST_STEPS = 64
+
+# A load that the bits come from, an operand with words that is narrowed to make them, or None for any bits at all.
+Source = Statement | tuple[Statement, Value] | None
 
 
-def sources_of(code: Code, layout: Layout, user: Statement, value: Value) -> Iterator[tuple[Statement, Value | None]]:
-    """Each load that its bits come from, and each operand that has words and is narrowed to make it."""
+def sources_of(code: Code, layout: Layout, user: Statement, value: Value) -> Iterator[Source]:
     waiting, seen = [(user, value)], {user}
     for one, operand in waiting:
         made = code.definitions.get(one.local_name(operand))
         if operand.kind == "expression" or layout.words(operand.type):
             yield one, operand
-        elif made and made not in seen:
+        elif made is None:
+            yield from [None] * (operand.kind == "local")
+        elif made not in seen:
             seen.add(made)
             if made.opcode == "load":
-                yield made, None
-            elif made.opcode in _KEEP_BITS:
+                yield made
+            elif made.opcode in _KEEP_BITS and len(seen) < _MOST_STEPS:
                 waiting += [(made, inner) for inner in made.shape.operands[made.opcode == "select" :]]
+            elif made.opcode in _KEEP_BITS or made.opcode in _HAND_OVER:
+                yield None

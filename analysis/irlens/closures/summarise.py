@@ -113,7 +113,7 @@ class _Summariser(Evaluator):
             if name.endswith(llgo.DEFER_RECORD_FREED):
                 self.frees.append(one)
             return
-        given = [self.leaving(one, value) for value in shape.operands]
+        given = [self.hand_over(one, value) for value in shape.operands]
         if "tail" in shape.flags or "musttail" in shape.flags:
             self._note_tail_call(one, given)
         if model:
