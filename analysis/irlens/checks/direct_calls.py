@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from irlens.checks.call_fixes import fix_for
+from irlens.checks.effective import effective_call, effective_callee, is_forwarder
 from irlens.checks.finding import Finding
-from irlens.checks.mismatch import is_forwarder, mismatch, seen_by_callers
+from irlens.checks.mismatch import mismatch
 from irlens.closures import llgo
 from irlens.closures.idioms import null_guard
 from irlens.closures.index import digest_of, summary_of
@@ -103,7 +104,7 @@ def _variable(module: Module, name: str) -> Item | None:
 def _against_definition(call: Side, callee: Item, side: Side, target: Target) -> list[Difference]:
     if not differences(call, side, target) or is_forwarder(callee):
         return []
-    found = differences(call, seen_by_callers(callee, side, call.signature, target), target)
+    found = differences(call, effective_callee(callee, side, call, target), target)
     # C lets `main` leave out the parameters that it is given.
     return [one for one in found if callee.name != "main" or one.severity != "warning"]
 
@@ -115,7 +116,10 @@ def _verdict(program: Program, number: int, name: str, called: Signature) -> _Ve
         return None
     (callee, side), home = local, module
     compiled = Side(_as_compiled(called, side.signature), side.layout)
-    found = differences(compiled, side, program.target) + list(_borrowed(called, compiled.signature))
+    found = differences(compiled, side, program.target)
+    if found and found[0].severity == "error":
+        found = differences(compiled, effective_callee(callee, side, compiled, program.target), program.target)
+    found += _borrowed(called, compiled.signature)
     if callee.kind == "declare" and _is_a_placeholder(side.signature, program.target):
         found = []
     remote = _side(owner, name) if owner is not module else None
@@ -132,10 +136,19 @@ def _verdict(program: Program, number: int, name: str, called: Signature) -> _Ve
     return _Verdict(found, Place.of_name(home, callee), side) if found else None
 
 
+def _differs_in_padding(program: Program, at: Place, call: Statement, verdict: _Verdict) -> bool:
+    written = Side(call.shape.signature, layout_of(at.module))
+    meant = effective_call(at.item.code, call, written, verdict.side, program.target)
+    left = _against_definition(meant, verdict.callee.item, verdict.side, program.target) if meant != written else None
+    return left is not None and all(one.severity == "information" for one in left)
+
+
 def _at_calls(program: Program, at: Place, name: str, called: Signature, verdict: _Verdict) -> Iterator[Finding]:
     (found, callee, side), code = verdict, at.item.code
     for call in code.instructions:
         if call.shape.signature is called and call.callee == name:
+            if _differs_in_padding(program, at, call, verdict):
+                continue
             difference, edge = found[0], _untaken_edge(code, call) if found[0].kind == "signature" else ""
             if edge == "live" and program.target.architecture == "wasm":
                 difference = difference._replace(effect="this edge is never taken, but it fails wasm validation")

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from irlens.checks.effective import effective_call, effective_callee, is_forwarder, only_aborts
 from irlens.checks.finding import Finding, Related, Rule
 from irlens.checks.guards import is_a_sentinel, is_chosen_by_a_flag, is_past_a_null_test, passes_through_a_case
 from irlens.checks.made import passes_both_words
-from irlens.checks.mismatch import is_forwarder, mismatch, seen_by_callers
+from irlens.checks.mismatch import mismatch
 from irlens.checks.proof import is_firm, origin_of, route_to
 from irlens.closures import llgo
 from irlens.closures.analysis import Analysis
@@ -15,6 +16,7 @@ from irlens.closures.flow import Site
 from irlens.closures.solver import Location
 from irlens.program.abi import Difference, Side, differences, essence
 from irlens.program.program import Symbol
+from irlens.syntax.outline import Item
 
 UNEXPECTED_ENV = Rule(
     "unexpected-env",
@@ -72,13 +74,19 @@ def _is_shifted(analysis: Analysis, record: Record, target: Symbol) -> bool:
     return passes_both_words(record) and passed[1:] == taken != passed[:-1]
 
 
+def _in_effect(analysis: Analysis, record: Record, item: Item, call: Side, callee: Side) -> list[Difference]:
+    target, code = analysis.program.target, analysis.place(record.site).item.code
+    if is_forwarder(item) or (target.architecture == "wasm" and only_aborts(item)):
+        return []
+    call = effective_call(code, analysis.statement(record.site), call, callee, target)
+    return differences(call, effective_callee(item, callee, call, target), target)
+
+
 def _fault(analysis: Analysis, record: Record, target: Symbol) -> Difference | None:
     call, callee = _sides(analysis, record, target)
     found = differences(call, callee, analysis.program.target)
     if found and not analysis.indexes[record.function.module].is_llgo:
-        item = analysis.program.place(target).item
-        seen = seen_by_callers(item, callee, call.signature, analysis.program.target)
-        found = [] if is_forwarder(item) else differences(call, seen, analysis.program.target)
+        found = _in_effect(analysis, record, analysis.program.place(target).item, call, callee)
     for difference in found[:1]:
         # C programs hand callbacks more arguments than they take, and native targets allow it.
         harmless = difference.severity == "warning" and difference.kind == "signature" and record.kind == "pointer"
@@ -181,7 +189,7 @@ def _finding(analysis: Analysis, record: Record, target: Symbol, difference: Dif
             place, f"{name} takes an env but is called without one, so it reads the wrong values", *related
         )
     finding = mismatch(place, f"this {record.kind} call reaches {name}", difference, definition, callee)
-    return finding._replace(related=related)
+    return finding._replace(related=related, indirect=True)
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:

@@ -1,11 +1,8 @@
 """A call that disagrees with the function that it reaches, directly or not."""
 
 from irlens.checks.finding import Finding, Fix, Related, Rule
-from irlens.program.abi import Difference, Side, with_result
-from irlens.program.targets import Target
+from irlens.program.abi import Difference, Side
 from irlens.syntax.module import Place
-from irlens.syntax.outline import Item
-from irlens.syntax.types import Signature
 
 SIGNATURE = Rule(
     "signature-mismatch",
@@ -19,6 +16,7 @@ SIGNATURE = Rule(
     C library will call with another type. The quick fix retypes a constant argument.
 
     A target is not blamed on an indirect call if a test of a tag may keep it away, as in a union or a Rust enum.
+    Nor is an `i64` against a narrower integer reported if the code shows that its upper bits are only padding.
     """,
 )
 CONVENTION = Rule(
@@ -52,24 +50,6 @@ ATTRIBUTE = Rule(
 )
 RULES = (SIGNATURE, CONVENTION, VARIADIC, ATTRIBUTE)
 _BY_KIND = {"signature": SIGNATURE, "convention": CONVENTION, "variadic": VARIADIC, "attribute": ATTRIBUTE}
-
-
-def is_forwarder(callee: Item) -> bool:
-    """Whether a function jumps to another with all its arguments, so that each call chooses its type."""
-    if callee.kind == "declare":
-        return callee.name.startswith(("objc_msgSend", "_objc_msgForward"))
-    return callee.code.header.shape.signature.variadic and any(
-        "musttail" in one.shape.flags for one in callee.code.instructions
-    )
-
-
-def seen_by_callers(callee: Item, side: Side, call: Signature, target: Target) -> Side:
-    """Natively, a function that never returns has whatever result its caller expects."""
-    if target.architecture == "wasm" or callee.kind != "define" or call.result == side.signature.result:
-        return side
-    if any(one.opcode in ("ret", "unknown") for one in callee.code.instructions):
-        return side
-    return Side(with_result(side.signature, call.result), side.layout)
 
 
 def mismatch(

@@ -81,12 +81,20 @@ def differences(call: Side, callee: Side, target: Target) -> list[Difference]:
     if call == callee:
         return []
     call = Side(_without_spare_registers(call.signature, callee.signature), call.layout)
+    if _returns_its_sret(callee.signature, target) and call.signature.result.type.kind == "ptr":
+        callee = Side(with_result(callee.signature, call.signature.result), callee.layout)
     found = [*_conventions(call, callee, target), *_types(call, callee, target)]
     if len(call.signature.parameters) >= callee.signature.fixed:
         found += _variadics(call, callee, target)
     if not any(one.kind == "signature" and one.severity == "error" for one in found):
         found += _attributes(call, callee, target)
     return sorted(found, key=lambda one: ("error", "warning", "information").index(one.severity))
+
+
+def _returns_its_sret(signature: Signature, target: Target) -> bool:
+    """On x86 a function leaves the address of its result in the result register, although its type is `void`."""
+    has_sret = any("sret" in one.attributes for one in signature.parameters)
+    return has_sret and target.architecture in ("x86", "x86_64") and "swift" not in signature.convention
 
 
 def _without_spare_registers(ours: Signature, theirs: Signature) -> Signature:

@@ -28,7 +28,7 @@ def _errors(analysis: Analysis) -> list[Finding]:
 
 def _is_ordinary(finding: Finding) -> bool:
     """Whether it is a mismatch of a direct call, which has nothing to do with closures."""
-    return any(rule.code == finding.code for rule in mismatch.RULES) and "call reaches" not in finding.message
+    return any(rule.code == finding.code for rule in mismatch.RULES) and not finding.indirect
 
 
 def _key(finding: Finding) -> tuple[str, str, str, bool]:
