@@ -7,6 +7,7 @@ import pytest
 
 from checks.harness import alarms, assert_fixes_work, cases, located, marked, require_valid
 from irlens.checks.registry import RULES
+from support.ir import ir
 from support.running import PROGRAMS
 from support.tools import ROOT
 
@@ -51,3 +52,40 @@ def test_correct_programs_are_clean(file):
     # LLGo leaves the barrier out of explicit calls, which does break optimised wasm.
     fair = {"bindable-null-edge"} if file.match("stubless/wasm32*") else set()
     assert {finding.code for finding in alarms(file.read_text())} <= fair
+
+
+@pytest.mark.parametrize(
+    ("triple", "call", "callee", "severity", "effect"),
+    [
+        ("x86_64-linux", "i8 @f()", "i64 @f() { ret i64 256 }", "error", "keeps only the low 8 bits"),
+        ("x86_64-linux", "i64 @f()", "i8 @f() { ret i8 1 }", "error", "upper bits that the callee did not set"),
+        ("x86_64-linux", "double @f()", "i64 @f() { ret i64 1 }", "error", "not where the caller looks for it"),
+        ("x86_64-linux", "i8 @f(i8 1)", "i8 @f(i8 %a, i8 %b) { ret i8 %a }", "warning", "never reads the rest"),
+        ("x86_64-linux", "i8 @f(i8 1)", "i8 @f(i8 %a, i8 %b) { ret i8 %b }", "error", "shifted or never set"),
+        ("wasm32-wasi", "i8 @f(i8 1)", "i8 @f(i8 %a, i8 %b) { ret i8 %a }", "error", "the call traps"),
+    ],
+)
+def test_a_mismatch_names_its_true_effect(triple, call, callee, severity, effect):
+    declared = re.sub(r" 1\)", ")", call)
+    caller = f"declare {declared}\ndefine void @run() {{\n  call {call}\n  ret void\n}}"
+    [finding] = alarms(ir(caller, triple), ir(f"define {callee}", triple))
+    assert finding.severity == severity
+    assert effect in finding.message
+
+
+def test_a_null_edge_is_known_although_the_other_was_inlined():
+    text = """
+    define void @body(ptr %env) { ret void }
+    define void @run() {
+      %env = call ptr @rt.AllocU(i64 4)
+      %none = icmp eq ptr %env, null
+      br i1 %none, label %edge, label %inlined
+    edge:
+      call void @body()
+      br label %inlined
+    inlined:
+      ret void
+    }"""
+    [finding] = alarms(ir(text, "wasm32-unknown-emscripten"))
+    assert "never taken" in finding.message
+    assert alarms(ir(text)) == []

@@ -107,3 +107,11 @@ def test_lines_that_need_no_change_keep_their_bytes():
     new = set(after.splitlines()) - set(before.splitlines())
     assert "; CHECK: @__llgo_stub.x" in after
     assert all("__llgo_funcval_code" in line or "ptr null }" in line for line in new)
+
+
+def test_a_mismatch_at_an_interface_call_is_left_as_it_was():
+    narrowed = "%low = call i8 %8(ptr %7)\n  %9 = zext i8 %low to i64"
+    text = (PROGRAMS / "methods/stub/x86_64.ll").read_text().replace("%9 = call i64 %8(ptr %7)", narrowed)
+    [result] = rewrite(text, closed=True)
+    assert "__llgo_stub" not in result
+    assert {one.code for one in all_findings(analyse(result, closed=True))} == {"signature-mismatch"}

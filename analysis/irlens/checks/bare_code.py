@@ -26,7 +26,7 @@ def _read_from_code(analysis: Analysis, record: Record, load: Move) -> Iterator[
     source = sole_location(analysis, site)
     # Prefix data, which lies before a function, may well hold a pointer.
     is_code = source and source.object.kind == "function" and source.offset + load[2] >= 0
-    route = analysis.flow.route(source.object.key, site) if source and is_code else []
+    route = analysis.routes.between(source.object.key, site) if source and is_code else []
     is_typed = analysis.indexes[record.function.module].is_llgo
     if source and is_firm(analysis, route) and (is_typed or not passes_through_a_case(analysis, route, record.site)):
         related = Related(analysis.program.place(source.object.key), "this function's address is taken for a box")

@@ -77,7 +77,7 @@ def handovers(
                 for target in flow.functions_at(Site(function, node)):
                     entry = analysis.entries[target]
                     if (wanted(entry) or call.callee in always) and is_firm(
-                        analysis, flow.route(target, Site(function, node))
+                        analysis, analysis.routes.between(target, Site(function, node))
                     ):
                         yield Handover(Site(function, call.site), call, position, entry)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from irlens.checks.call_fixes import fix_for
-from irlens.checks.effective import effective_call, effective_callee, is_forwarder
+from irlens.checks.effective import effective_call, effective_callee, ignores_the_rest, is_forwarder
 from irlens.checks.finding import Finding
 from irlens.checks.mismatch import mismatch
 from irlens.closures import llgo
@@ -63,17 +63,23 @@ def _borrowed(call: Signature, compiled: Signature) -> Iterator[Difference]:
             yield Difference("attribute", "warning", what, effect, position)
 
 
-def _untaken_edge(code: Code, call: Statement) -> str:
+def _untaken_edge(code: Code, call: Statement, callee: Signature) -> str:
     """Whether a call is the env-less edge of an explicit call that was made direct: 'dead', 'live' or ''."""
     guard = null_guard(code, code.block_of(call), predecessors(code))
     if guard is None or guard.when_null != code.block_of(call).name:
         return ""
-    other = code.block_named[guard.when_set]
-    for edge in code.instructions[other.first : other.end]:
-        if edge.callee == call.callee and edge.operand(edge.shape.signature.env_index) == guard.tested:
-            env = code.definitions.get(guard.tested)
-            return "dead" if env and (env.opcode == "alloca" or "nonnull" in env.shape.flags) else "live"
-    return ""
+    other, env = code.block_named[guard.when_set], code.definitions.get(guard.tested)
+    has_other_edge = any(
+        edge.callee == call.callee and edge.operand(edge.shape.signature.env_index) == guard.tested
+        for edge in code.instructions[other.first : other.end]
+    )
+    # The other edge may have been inlined.
+    is_new_env = (
+        env and llgo.runtime_name(env.callee) == llgo.ALLOCATOR and len(call.shape.operands) == callee.fixed - 1
+    )
+    if not (has_other_edge or is_new_env):
+        return ""
+    return "dead" if env and (env.opcode == "alloca" or "nonnull" in env.shape.flags) else "live"
 
 
 class _Verdict(NamedTuple):
@@ -105,6 +111,10 @@ def _against_definition(call: Side, callee: Item, side: Side, target: Target) ->
     if not differences(call, side, target) or is_forwarder(callee):
         return []
     found = differences(call, effective_callee(callee, side, call, target), target)
+    if found and ignores_the_rest(callee, side, call, target):
+        found = [
+            found[0]._replace(severity="warning", effect="it never reads the rest, but LLVM leaves this undefined")
+        ]
     # C lets `main` leave out the parameters that it is given.
     return [one for one in found if callee.name != "main" or one.severity != "warning"]
 
@@ -149,7 +159,10 @@ def _at_calls(program: Program, at: Place, name: str, called: Signature, verdict
         if call.shape.signature is called and call.callee == name:
             if _differs_in_padding(program, at, call, verdict):
                 continue
-            difference, edge = found[0], _untaken_edge(code, call) if found[0].kind == "signature" else ""
+            difference, edge = (
+                found[0],
+                _untaken_edge(code, call, side.signature) if found[0].kind == "signature" else "",
+            )
             if edge == "live" and program.target.architecture == "wasm":
                 difference = difference._replace(effect="this edge is never taken, but it fails wasm validation")
             elif edge:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from irlens.closures.envs import real_uses
-from irlens.program.abi import Side, scalars, with_result
+from irlens.program.abi import Side, differences, scalars, with_result
 from irlens.program.layout import Layout
 from irlens.program.targets import Target
 from irlens.syntax.code import Code, Statement
@@ -48,6 +48,10 @@ def _holds_only(code: Code, user: Statement, value: Value, bits: int) -> bool:
     return bool(sizes) and all(size and 8 * size <= bits for size in sizes)
 
 
+def _has_wide_registers(side: Side, target: Target) -> bool:
+    return target.architecture in ("x86_64", "aarch64", "riscv") and side.layout.word == 8
+
+
 def _narrower(own: Side, other: Side, target: Target) -> Iterator[tuple[int, int]]:
     """Each place where one side has `i64` and the other fewer bits in the same register. The result is at -1."""
 
@@ -55,7 +59,7 @@ def _narrower(own: Side, other: Side, target: Target) -> Iterator[tuple[int, int
         parts = scalars(one.type, layout)
         return int(parts[0][1:]) if len(parts) == 1 and parts[0][0] == "i" else 64
 
-    if target.architecture in ("x86_64", "aarch64", "riscv") and own.layout.word == 8:
+    if _has_wide_registers(own, target):
         sides = [(one.signature.result, *one.signature.parameters[:_IN_REGISTERS]) for one in (own, other)]
         for at, (ours, theirs) in enumerate(zip(*sides), -1):
             if ours.type.text == "i64" and (count := bits(theirs, other.layout)) < 64:
@@ -86,6 +90,20 @@ def effective_callee(item: Item, callee: Side, call: Side, target: Target) -> Si
     signature = _adopting(callee, call, target, suffice).signature
     # A function that never returns has whatever result its caller expects.
     return Side(signature if returns else with_result(signature, call.signature.result), callee.layout)
+
+
+def ignores_the_rest(item: Item, callee: Side, call: Side, target: Target) -> bool:
+    """Whether a callee never reads the parameters that a call leaves out, and they would be in registers."""
+    signature, passed = callee.signature, len(call.signature.parameters)
+    if (
+        item.kind != "define"
+        or not passed < signature.fixed <= _IN_REGISTERS
+        or not _has_wide_registers(callee, target)
+    ):
+        return False
+    kept = make_signature(signature.result, signature.parameters[:passed], passed, False, signature.convention)
+    is_unread = not any(real_uses(item.code, name) for name in item.code.parameters[passed:])
+    return is_unread and not differences(call, Side(kept, callee.layout), target)
 
 
 def effective_call(code: Code, statement: Statement, call: Side, callee: Side, target: Target) -> Side:

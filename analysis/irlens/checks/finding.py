@@ -25,8 +25,8 @@ class Finding(NamedTuple):
     related: tuple[Related, ...] = ()
     fix: Fix | None = None
     unnecessary: bool = False
-    # Whether it is about a target that flow brings to an indirect call.
-    indirect: bool = False
+    # Whether it is about a call that may be a funcval's.
+    dynamic: bool = False
 
 
 class Rule(NamedTuple):

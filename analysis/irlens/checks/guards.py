@@ -7,6 +7,7 @@ from irlens.closures.analysis import Analysis
 from irlens.closures.calls import Record
 from irlens.closures.envs import real_uses
 from irlens.closures.flow import Site
+from irlens.closures.idioms import may_be_a_null_edge
 from irlens.closures.solver import Location
 from irlens.program.cfg import first_reached, predecessors
 from irlens.program.program import Symbol
@@ -137,6 +138,14 @@ def passes_through_a_case(analysis: Analysis, route: list[Site | Location], call
     start = route[0].function if route and isinstance(route[0], Site) else None
     later = [step for step in (*route, call) if isinstance(step, Site) and step.function != start]
     return any(_is_taken_in_a_case(analysis, step) for step in later)
+
+
+def is_left_of_a_null_edge(analysis: Analysis, site: Site) -> bool:
+    """The optimiser takes an explicit call apart, and keeps an edge that it cannot tell is never taken."""
+    module, statement = site.function.module, analysis.statement(site)
+    is_explicit = analysis.abi(module).transport == "explicit" or analysis.program.target.transport == "explicit"
+    is_candidate = is_explicit and analysis.calls.is_optimised(module)
+    return is_candidate and may_be_a_null_edge(analysis.place(site).item.code, statement)
 
 
 def is_a_sentinel(code: Code, target: Symbol) -> bool:

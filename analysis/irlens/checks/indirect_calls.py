@@ -5,7 +5,13 @@ from itertools import pairwise
 
 from irlens.checks.effective import effective_call, effective_callee, is_forwarder, only_aborts
 from irlens.checks.finding import Finding, Related, Rule
-from irlens.checks.guards import is_a_sentinel, is_chosen_by_a_flag, is_past_a_null_test, passes_through_a_case
+from irlens.checks.guards import (
+    is_a_sentinel,
+    is_chosen_by_a_flag,
+    is_left_of_a_null_edge,
+    is_past_a_null_test,
+    passes_through_a_case,
+)
 from irlens.checks.made import passes_both_words
 from irlens.checks.mismatch import mismatch
 from irlens.checks.proof import is_firm, origin_of, route_to
@@ -151,6 +157,8 @@ def _may_be_merged(analysis: Analysis, record: Record, target: Symbol, suits: di
 def _takes_the_other_edge(analysis: Analysis, record: Record, target: Symbol) -> bool:
     """Whether a test of the env, in a form that was not read as one unit, sends the target to a call that suits it."""
     entry, code = analysis.entries[target], analysis.place(record.site).item.code
+    if entry.takes_env and record.kind == "pointer" and is_left_of_a_null_edge(analysis, record.site):
+        return True
     is_null = {pairing.pair.holds == "null" for pairing in entry.pairings}
     others = [one for one in analysis.calls.reaching(target) if one.function == record.function]
     if record.transport == "explicit" or len(is_null) != 1:
@@ -189,7 +197,7 @@ def _finding(analysis: Analysis, record: Record, target: Symbol, difference: Dif
             place, f"{name} takes an env but is called without one, so it reads the wrong values", *related
         )
     finding = mismatch(place, f"this {record.kind} call reaches {name}", difference, definition, callee)
-    return finding._replace(related=related, indirect=True)
+    return finding._replace(related=related, dynamic=record.kind != "interface")
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:

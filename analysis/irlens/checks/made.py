@@ -1,5 +1,6 @@
 """Every place where a function is put beside an env, in any front end's manner."""
 
+from functools import cache
 from typing import NamedTuple
 
 from irlens.closures.analysis import Analysis
@@ -7,6 +8,7 @@ from irlens.closures.calls import Record
 from irlens.closures.entries import Entry
 from irlens.closures.flow import Site
 from irlens.closures.summary import Pair
+from irlens.program.program import Symbol
 
 
 class Made(NamedTuple):
@@ -37,22 +39,35 @@ def first_word_position(analysis: Analysis, record: Record) -> int | None:
     return passed.index((called[0], (0,))) if called[1] == (1,) and (called[0], (0,)) in passed else None
 
 
-def _position(analysis: Analysis, entry: Entry, env: Site, code_first: bool) -> int | None:
-    flow, signature = analysis.flow, entry.physical
-    if entry.takes_env:
-        return signature.env_index if code_first else None
-    calls = [
-        one for one in analysis.calls.reaching(entry.symbol) if flow.fits(one.call, one.function.module, entry.symbol)
-    ]
-    if code_first:
-        is_passed = any(passes_both_words(one) and not one.call.signature.hidden for one in calls)
+class _Positions:
+    """Works out each entry's calls once, since one function may be paired in hundreds of places."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.calls_of = cache(self._fitting_calls)
+        self.after_code = cache(self._after_code)
+
+    def _fitting_calls(self, target: Symbol) -> list[Record]:
+        fits = self.analysis.flow.fits
+        return [one for one in self.analysis.calls.reaching(target) if fits(one.call, one.function.module, target)]
+
+    def _after_code(self, target: Symbol) -> int | None:
+        signature = self.analysis.entries[target].physical
+        is_passed = any(passes_both_words(one) and not one.call.signature.hidden for one in self.calls_of(target))
         return signature.env_index if is_passed and signature.could_take_env else None
-    if positions := {at for one in calls if (at := first_word_position(analysis, one)) is not None}:
-        return min(positions)
-    # A front end that puts the env first in the pair, as TinyGo does, mostly passes it last.
-    envs = set(flow.held_at(env))
-    last = (flow.held_at(Site(one.function, node)) for one in calls for node in one.call.arguments[-1:])
-    return signature.fixed - 1 if signature.fixed and not all(map(envs.isdisjoint, last)) else None
+
+    def of(self, entry: Entry, env: Site, code_first: bool) -> int | None:
+        if entry.takes_env:
+            return entry.physical.env_index if code_first else None
+        if code_first:
+            return self.after_code(entry.symbol)
+        flow, fixed, calls = self.analysis.flow, entry.physical.fixed, self.calls_of(entry.symbol)
+        if positions := {at for one in calls if (at := first_word_position(self.analysis, one)) is not None}:
+            return min(positions)
+        # A front end that puts the env first in the pair, as TinyGo does, mostly passes it last.
+        envs = set(flow.held_at(env))
+        last = (flow.held_at(Site(one.function, node)) for one in calls for node in one.call.arguments[-1:])
+        return fixed - 1 if fixed and not all(map(envs.isdisjoint, last)) else None
 
 
 def _find(analysis: Analysis) -> list[Made]:
@@ -63,8 +78,9 @@ def _find(analysis: Analysis) -> list[Made]:
             entry = analysis.entry(function.module, pair.entry)
             if entry and (pair in possible or (pair.loose and not entry.takes_env)):
                 pairings.append((entry, Site(function, pair.site), pair))
+    positions = _Positions(analysis)
     return [
-        Made(entry, site, pair, _position(analysis, entry, Site(site.function, pair.env), pair.code_first))
+        Made(entry, site, pair, positions.of(entry, Site(site.function, pair.env), pair.code_first))
         for entry, site, pair in pairings
     ]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from irlens.checks.env_use import always_reads, needs_its_env
 from irlens.checks.finding import Finding, Related, Rule
-from irlens.checks.guards import is_chosen_by_a_flag
+from irlens.checks.guards import is_chosen_by_a_flag, is_left_of_a_null_edge
 from irlens.checks.made import Made, closures_made, first_word_position, passes_both_words
 from irlens.checks.proof import route_to, surely_reaches
 from irlens.closures import llgo
@@ -65,6 +65,8 @@ def _is_called_with_it(analysis: Analysis, made: Made, record: Record) -> bool:
 def _is_a_fault(analysis: Analysis, made: Made) -> bool:
     entry, records = made.entry, analysis.calls.reaching(made.entry.symbol)
     module, is_plain_funcval = made.site.function.module, entry.takes_env and not made.pair.loose
+    if not entry.physical.could_take_env or llgo.stubbed(made.pair.entry):
+        return False
     # Go code cannot set one word of a funcval, and the stub ABI never pairs a plain function itself.
     is_go_value = made.site.node and not made.pair.loose and analysis.indexes[module].is_llgo
     if is_go_value and (entry.takes_env or (llgo.is_literal(entry.symbol.name) and analysis.abi(module).abi == "stub")):
@@ -79,7 +81,7 @@ def _is_a_fault(analysis: Analysis, made: Made) -> bool:
 def _lacks_its_context(analysis: Analysis, made: Made) -> bool:
     """The same fault in a pair that has its env first."""
     target = made.entry.symbol
-    if made.pair.holds != "null" or made.position is None or not always_reads(analysis, target, made.position):
+    if made.position is None or not always_reads(analysis, target, made.position):
         return False
     return any(
         first_word_position(analysis, record) == made.position
@@ -99,9 +101,15 @@ def _argument(analysis: Analysis, record: Record, position: int) -> int:
 
 
 def _null_pairs(analysis: Analysis) -> Iterator[Finding]:
+    # Hundreds of type descriptors may hold the same pair.
+    verdicts: dict[object, bool] = {}
     for made in closures_made(analysis):
-        is_null = made.pair.holds == "null" and made.entry.physical.could_take_env and not llgo.stubbed(made.pair.entry)
-        if is_null and _is_a_fault(analysis, made) if made.pair.code_first else _lacks_its_context(analysis, made):
+        if made.pair.holds != "null":
+            continue
+        kind = made.entry.symbol, made.pair, made.site.node and made.site
+        if kind not in verdicts:
+            verdicts[kind] = (_is_a_fault if made.pair.code_first else _lacks_its_context)(analysis, made)
+        if verdicts[kind]:
             yield _finding(analysis, made.site, made.entry)
 
 
@@ -126,7 +134,8 @@ def _null_arguments(analysis: Analysis) -> Iterator[Finding]:
                 entry = analysis.entries.get(target)
                 same_place = entry and entry.takes_env and entry.physical.env_index == call.signature.env_index
                 if entry and same_place and target in analysis.flow.instances and needs_its_env(analysis, entry):
-                    yield _finding(analysis, site, entry)
+                    if not is_left_of_a_null_edge(analysis, site):
+                        yield _finding(analysis, site, entry)
                     break
 
 

@@ -55,7 +55,7 @@ def is_firm(analysis: Analysis, route: list[Site | Location]) -> bool:
 
 
 def route_to(analysis: Analysis, record: Record, target: Symbol) -> list[Site | Location]:
-    return analysis.flow.route(target, Site(record.function, record.call.code))
+    return analysis.routes.between(target, Site(record.function, record.call.code))
 
 
 def surely_reaches(analysis: Analysis, record: Record, target: Symbol) -> bool:

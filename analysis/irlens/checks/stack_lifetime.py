@@ -45,7 +45,9 @@ def _lent_cells(analysis: Analysis, made: Made, values: list[int]) -> Iterator[t
     if set(facts.parameters).isdisjoint(values):
         return
     returned = [
-        at for at, node in enumerate(facts.results) if _stays_within(flow.route(made.env, Site(maker, node)), maker)
+        at
+        for at, node in enumerate(facts.results)
+        if _stays_within(analysis.routes.between(made.env, Site(maker, node)), maker)
     ]
     for position in (at for at, node in enumerate(facts.parameters) if node in values and returned):
         for cell in (one.object for one in flow.held_at(Site(maker, facts.parameters[position]))):
@@ -74,7 +76,7 @@ def _is_returned(analysis: Analysis, value: Site) -> bool:
     function, facts = value.function, analysis.flow.instances[value.function].facts
     # What a recursive call is given goes back to the frame that it came from.
     given = {Site(function, node) for node in facts.parameters}
-    routes = (analysis.flow.route(value, Site(function, node)) for node in facts.results)
+    routes = (analysis.routes.between(value, Site(function, node)) for node in facts.results)
     return any(_stays_within(route, function) and given.isdisjoint(route[1:]) for route in routes)
 
 
@@ -130,7 +132,6 @@ def _late_user(analysis: Analysis, made: Made, route: list[Site | Location], dur
 
 def _later_callers(analysis: Analysis, made: Made) -> Iterator[Symbol | None]:
     """Functions that the closure's maker does not lead to, and that fetch it to be called."""
-    flow = analysis.flow
     envs = [
         env
         for one in analysis.calls.reaching(made.entry.symbol)
@@ -140,12 +141,14 @@ def _later_callers(analysis: Analysis, made: Made) -> Iterator[Symbol | None]:
     if not envs:
         return
     during = _leads_to(analysis, made.site.function)
-    outside = sorted(site for site in flow.reached_from(made.env) if site.function not in during)
+    outside = sorted(site for site in analysis.routes.reached_from(made.env) if site.function not in during)
     # The shortest way may be the maker's own use, so each read of a global is tried as a stop on the way.
-    stops = [(flow.route(made.env, site), site) for site in outside if _reads_a_global(analysis, site)]
+    stops = [(analysis.routes.between(made.env, site), site) for site in outside if _reads_a_global(analysis, site)]
     for env in envs if outside else ():
-        detours = [there + onward[1:] for there, stop in stops if (onward := flow.route(stop, env))]
-        yield from (_late_user(analysis, made, route, during) for route in (flow.route(made.env, env), *detours))
+        detours = [there + onward[1:] for there, stop in stops if (onward := analysis.routes.between(stop, env))]
+        yield from (
+            _late_user(analysis, made, route, during) for route in (analysis.routes.between(made.env, env), *detours)
+        )
 
 
 def _way_out(analysis: Analysis, made: Made, stores: list[Move]) -> str:
@@ -189,7 +192,7 @@ def _returned_blocks(analysis: Analysis) -> Iterator[Finding]:
         for block in (one.object.key for one in flow.held_at(env) if one.object.kind == "stack"):
             loads = flow.instances[record.function].facts.loads
             is_block = any(load[:2] == (record.call.code, env.node) for load in loads)
-            if is_block and _is_returned(analysis, block) and is_firm(analysis, flow.route(block, env)):
+            if is_block and _is_returned(analysis, block) and is_firm(analysis, analysis.routes.between(block, env)):
                 message = "this closure is returned, but it is in a stack frame that will be gone by then"
                 yield STACK_ENV.at(analysis.place(block), message, Related(analysis.place(record.site), "called here"))
 

@@ -78,7 +78,7 @@ def _in_functions(analysis: Analysis) -> Iterator[Finding]:
             if source in dict(facts.addresses):
                 for found in _arithmetic_for(analysis, holder, function, distance):
                     yield _finding(analysis, found, function, distance)
-            elif not _compares(place) and is_firm(analysis, flow.route(function, Site(holder, source))):
+            elif not _compares(place) and is_firm(analysis, analysis.routes.between(function, Site(holder, source))):
                 yield _finding(analysis, place, function, distance)
 
 

@@ -49,7 +49,7 @@ def _words(record: Record) -> Iterator[tuple[str, Site]]:
 def _marked_unset(analysis: Analysis, record: Record) -> Iterator[Finding]:
     for word, site in _words(record):
         for marker in (one.object for one in analysis.flow.held_at(site) if one.object.kind == "unset"):
-            if _matters(analysis, record, word) and is_firm(analysis, analysis.flow.route(marker.key, site)):
+            if _matters(analysis, record, word) and is_firm(analysis, analysis.routes.between(marker.key, site)):
                 called = Related(analysis.place(record.site), "called here")
                 yield UNSET_WORD.at(analysis.place(marker.key), _message(word), called)
 
@@ -84,10 +84,10 @@ def _blank_words(analysis: Analysis, records: list[Record]) -> Iterator[Finding]
             blank = [key for key in box.read if key not in box.written]
             if box.escaped or box.strided or len(box.written) != 1 or len(blank) != 1:
                 continue
-            word, reached = "env" if blank[0][0] else "code", flow.reached_from(box.read[blank[0]])
+            word, reached = "env" if blank[0][0] else "code", analysis.routes.reached_from(box.read[blank[0]])
             for record in records:
                 site = dict(_words(record))[word]
-                is_read = site in reached and is_firm(analysis, flow.route(box.read[blank[0]], site))
+                is_read = site in reached and is_firm(analysis, analysis.routes.between(box.read[blank[0]], site))
                 if is_read and _matters(analysis, record, word) and _is_left_blank(analysis, box):
                     made = Related(analysis.place(box.key), "the funcval is kept here")
                     yield UNSET_WORD.at(analysis.place(record.site), _message(word), made)

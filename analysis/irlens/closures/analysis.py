@@ -9,6 +9,7 @@ from irlens.closures.entries import Entry, find_entries
 from irlens.closures.flow import Flow, Site
 from irlens.closures.index import Checkpoint, Index, carry_on, index_of
 from irlens.closures.last_store import last_stored
+from irlens.closures.routes import Routes
 from irlens.program.program import Program, Symbol
 from irlens.syntax.code import Statement
 from irlens.syntax.module import Place
@@ -43,15 +44,18 @@ class Analysis:
         self._last_stored: dict[Site, set[Symbol] | None] = {}
         self._abis: dict[int, ModuleAbi] = {}
         self.flow: Flow
+        self.routes: Routes
         self.entries: dict[Symbol, Entry]
         self.calls: CallTable
         alike = earlier is not None and earlier.has_modules_of(program)
         holds = alike and earlier is not None and earlier.still_holds_for(program, self.indexes)
         self.stale = partial is not None or (hurry and alike and not holds)
         if earlier and (holds or self.stale):
-            self.flow, self.entries, self.calls = earlier.flow, earlier.entries, earlier.calls
+            self.flow, self.routes = earlier.flow, earlier.routes
+            self.entries, self.calls = earlier.entries, earlier.calls
         else:
             self.flow = Flow(program, self.indexes, checkpoint)
+            self.routes = Routes(self.flow)
             self.entries = find_entries(self.flow)
             self.calls = CallTable(self.flow, self.entries)
 

@@ -73,7 +73,7 @@ def route_of(analysis: Analysis, record: Record, target: Symbol) -> list[Reason]
     """The steps by which a target reaches a call."""
     steps: list[Reason] = []
     function = None
-    for step in analysis.flow.route(target, Site(record.function, record.call.code)):
+    for step in analysis.routes.between(target, Site(record.function, record.call.code)):
         if isinstance(step, Site):
             within = f" in {_literal(step.function.name)}" if step.function != function else ""
             reason = Reason(f"{_verb(analysis, step) if steps else 'named'}{within} at {{}}", (_place(analysis, step),))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from irlens.closures import llgo
 from irlens.closures.flow import Flow, Site
 from irlens.closures.summary import Facts, Field, Pair
+from irlens.lazy import lazy
 from irlens.program.program import Symbol
 from irlens.syntax.types import Signature
 
@@ -63,12 +64,57 @@ def _reads_only_a_record(facts: Facts) -> bool:
     return not passed and not moved and any(facts.env == load[1] for load in facts.loads)
 
 
-def _is_env_bearing(symbol: Symbol, facts: Facts, pairs: list[Pair], called: set[Symbol], flow: Flow) -> bool:
+class _Uses:
+    """What the calls of a program show of the functions that reach them."""
+
+    def __init__(self, flow: Flow) -> None:
+        self.flow = flow
+
+    def _reached(self, *forms: str) -> set[Symbol]:
+        flow = self.flow
+        return {
+            target
+            for symbol, (_, facts) in flow.instances.items()
+            for call in facts.calls
+            if call.form in forms
+            for target in flow.functions_at(Site(symbol, call.code))
+            if flow.fits(call, symbol.module, target)
+        }
+
+    @lazy
+    def with_env(self) -> set[Symbol]:
+        return self._reached("paired", "explicit")
+
+    @lazy
+    def without_env(self) -> set[Symbol]:
+        """Those whose first parameter is an ordinary one to some caller, which may be C."""
+        return self._reached("hidden", "plain-edge") | {
+            target
+            for symbol, (_, facts) in self.flow.instances.items()
+            for call in facts.calls
+            if call.callee and llgo.is_c_name(call.callee)
+            for node in call.arguments
+            for target in self.flow.functions_at(Site(symbol, node))
+        }
+
+    @lazy
+    def marking(self) -> list[bool]:
+        """Whether each module marks its envs with an attribute."""
+        return [
+            any(
+                facts.signature.hidden or any(call.signature.hidden for call in facts.calls)
+                for facts in index.facts.values()
+            )
+            for index in self.flow.indexes
+        ]
+
+
+def _is_env_bearing(symbol: Symbol, facts: Facts, pairs: list[Pair], uses: _Uses) -> bool:
     if facts.signature.hidden:
         return True
     if not facts.signature.could_take_env:
         return False
-    name, index = symbol.name, flow.indexes[symbol.module]
+    name, index = symbol.name, uses.flow.indexes[symbol.module]
     if llgo.takes_a_descriptor(name):
         return facts.signature.fixed == 3
     if llgo.is_bound(name):
@@ -78,12 +124,17 @@ def _is_env_bearing(symbol: Symbol, facts: Facts, pairs: list[Pair], called: set
     filled = [pair for pair in pairs if pair.holds not in ("null", "unset")]
     if any(not pair.loose for pair in filled):
         # A function may return a C callback beside its argument, which is not an env.
-        return symbol in called or (index.is_llgo and (llgo.is_literal(name) or any(pair.fields for pair in filled)))
-    if filled and (symbol in called or (llgo.is_literal(name) and any(pair.fields for pair in filled))):
+        return symbol in uses.with_env or (
+            index.is_llgo and (llgo.is_literal(name) or any(pair.fields for pair in filled))
+        )
+    if filled and (symbol in uses.with_env or (llgo.is_literal(name) and any(pair.fields for pair in filled))):
         return True
     # The optimiser splits pairs up, and the creator of a literal may be in a module that is not here.
     known_plain = len(filled) < len(pairs) or llgo.STUB_PREFIX + name in index.functions
-    return llgo.is_literal(name) and not known_plain and facts.optimised and _reads_only_a_record(facts)
+    if known_plain or not (llgo.is_literal(name) and facts.optimised and _reads_only_a_record(facts)):
+        return False
+    is_copied = facts.signature.parameters[facts.signature.env_index].pointee is not None
+    return not (is_copied or uses.marking[symbol.module] or symbol in uses.without_env)
 
 
 def find_entries(flow: Flow) -> dict[Symbol, Entry]:
@@ -91,15 +142,7 @@ def find_entries(flow: Flow) -> dict[Symbol, Entry]:
     pairings: dict[Symbol, list[Pairing]] = {}
     for symbol, pairing in _pairings(flow):
         pairings.setdefault(symbol, []).append(pairing)
-    called = {
-        location.object.key
-        for symbol, (_, facts) in flow.instances.items()
-        for call in facts.calls
-        if call.form in ("paired", "explicit")
-        for location in flow.held_at(Site(symbol, call.code))
-        if location.object.kind == "function" and flow.fits(call, symbol.module, location.object.key)
-    }
-    entries = {}
+    entries, uses = {}, _Uses(flow)
     for number, index in enumerate(flow.indexes):
         for name, facts in index.facts.items():
             symbol = Symbol(number, name)
@@ -108,7 +151,7 @@ def find_entries(flow: Flow) -> dict[Symbol, Entry]:
             own, kind = pairings.get(symbol, []), "plain"
             if llgo.is_stub(name):
                 kind = "stub"
-            elif _is_env_bearing(symbol, facts, [pairing.pair for pairing in own], called, flow):
+            elif _is_env_bearing(symbol, facts, [pairing.pair for pairing in own], uses):
                 kind = "bound" if llgo.is_bound(name) else "runtime" if llgo.takes_a_descriptor(name) else "closure"
             kept = [one for one in own if kind != "plain" or not one.pair.loose]
             entries[symbol] = Entry(symbol, kind, facts.signature, tuple(kept))

@@ -1,7 +1,6 @@
 """Whole-program flow: links the summaries of every function, and solves them."""
 
 from bisect import bisect_right
-from collections import deque
 from collections.abc import Sequence
 from operator import itemgetter
 from typing import NamedTuple
@@ -42,9 +41,9 @@ class Flow(Solver):
         self.instances: dict[Symbol, _Instance] = {}
         self.objects: dict[Symbol, Object | None] = {}
         # The nodes at which each function's address enters the program.
-        self._sources: dict[object, list[int]] = {}
+        self.sources: dict[object, list[int]] = {}
         self.table = Table(program)
-        self.steps = Steps(self.table, self, self.object_of, self._sources)
+        self.steps = Steps(self.table, self, self.object_of, self.sources)
         self._sealed: set[Symbol] = set()
         self._itabs: dict[tuple[Object, Object], Object] = {}
         self._methods: dict[Symbol, dict[str, Symbol]] = {}
@@ -54,7 +53,7 @@ class Flow(Solver):
             for name, facts in index.facts.items():
                 if not facts.forwards and self._has_body(number, name):
                     self.instances[Symbol(number, name)] = _Instance(self.reserve(facts.nodes), facts)
-        self._order = list(self.instances)
+        self._order, self._bases = list(self.instances), [one.base for one in self.instances.values()]
         self._end = len(self.holds)
         made = [self._instantiate(symbol, instance) for symbol, instance in self.instances.items()]
         for (symbol, instance), objects in zip(self.instances.items(), made):
@@ -109,7 +108,7 @@ class Flow(Solver):
             number = self.steps.locate(object, offset) if offset else object.base
             self.add(node, frozenset((number,)))
             if object.kind == "function":
-                self._sources.setdefault(self.locations[number].object.key, []).append(node)
+                self.sources.setdefault(self.locations[number].object.key, []).append(node)
 
     def _instantiate(self, symbol: Symbol, instance: _Instance) -> dict[int, Object]:
         self.checkpoint()
@@ -335,8 +334,8 @@ class Flow(Solver):
         """None for a field of an object."""
         if not LOST < node < self._end:
             return None
-        symbol = self._order[bisect_right(self._order, node, key=lambda one: self.instances[one].base) - 1]
-        return Site(symbol, node - self.instances[symbol].base)
+        at = bisect_right(self._bases, node) - 1
+        return Site(self._order[at], node - self._bases[at])
 
     def mentions(self, function: Symbol) -> list[Site]:
         """The functions and globals that take a function's address."""
@@ -374,42 +373,3 @@ class Flow(Solver):
         numbers = {number for number, location in enumerate(self.locations) if location.object is object}
         nodes = (node for node in range(self._end) if not numbers.isdisjoint(self.holds[node]))
         return list(filter(None, map(self.site_of, nodes)))
-
-    def reached_from(self, source: Site | int) -> set[Site]:
-        """The nodes to which a node's or a field's value goes."""
-        return set(filter(None, map(self.site_of, self._search(source, -1))))
-
-    def route(self, source: Symbol | Site | int, site: Site) -> list[Site | Location]:
-        """The shortest way by which a function's address, or a node's or a field's value, reaches a node."""
-        steps, start = self._route(source, self.instances[site.function].base + site.node)
-        seen = set()
-        while (step := self.steps.came_from.get((start, source))) and step not in seen:
-            seen.add(step)
-            source = step[1]
-            earlier, start = self._route(source, step[0])
-            steps = earlier and earlier + steps
-        return steps
-
-    def _search(self, source: Symbol | Site | int, goal: int) -> dict[int, int]:
-        """The node that each one is first reached from, breadth first."""
-        if isinstance(source, Site):
-            source = self.instances[source.function].base + source.node
-        came_from = dict.fromkeys([source] if isinstance(source, int) else self._sources.get(source, []), -1)
-        queue = deque(came_from)
-        while queue and goal not in came_from:
-            node = queue.popleft()
-            for following in self.edges[node] or ():
-                if following not in came_from and following > LOST:
-                    came_from[following] = node
-                    queue.append(following)
-        return came_from
-
-    def _route(self, source: Symbol | Site | int, goal: int) -> tuple[list[Site | Location], int]:
-        """The way back as far as any arithmetic in a table map, and the node at which it starts."""
-        came_from = self._search(source, goal)
-        steps: list[Site | Location] = []
-        start = -1
-        while goal in came_from:
-            steps.append(self.site_of(goal) or self.field_at(goal))
-            start, goal = goal, came_from[goal]
-        return steps[::-1], start

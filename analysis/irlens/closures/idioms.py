@@ -43,10 +43,19 @@ class Guard(NamedTuple):
 
 def null_guard(code: Code, block: Block, before: dict[str, list[str]]) -> Guard | None:
     """The null test that is the only way into a block."""
-    names = before[block.name]
-    branch = code.instructions[code.block_named[names[0]].end - 1] if len(names) == 1 else None
-    test = code.definitions.get(branch.operand(0)) if branch and branch.opcode == "br" else None
-    if not (branch and test and test.opcode == "icmp" and test.shape.flags[-1:] in (("eq",), ("ne",))):
+    return _test_ending(code, before[block.name][0]) if len(before[block.name]) == 1 else None
+
+
+def may_be_a_null_edge(code: Code, call: Statement) -> bool:
+    """Whether a call may be all that the optimiser left of an explicit call's edge for a null env."""
+    name = code.block_of(call).name
+    return any((guard := _test_ending(code, one)) and guard.when_null == name for one in predecessors(code)[name])
+
+
+def _test_ending(code: Code, block: str) -> Guard | None:
+    branch = code.instructions[code.block_named[block].end - 1]
+    test = code.definitions.get(branch.operand(0)) if branch.opcode == "br" else None
+    if not (test and test.opcode == "icmp" and test.shape.flags[-1:] in (("eq",), ("ne",))):
         return None
     tested, labels = test.operand(0) or test.operand(1), branch.labels
     if not any(value.kind == "null" for value in test.shape.operands) or not code.block_named.keys() >= set(labels):
@@ -152,4 +161,17 @@ class UnitReader:
 
     def is_shielded(self, unit: Unit) -> bool:
         """Whether every edge of the call passes a barrier."""
-        return all(self._code_pointer(edge)[1] for edge in (unit.call, unit.plain_edge) if edge)
+        edges = filter(None, (unit.call, unit.plain_edge))
+        names = [edge.local_name(edge.shape.callee) for edge in edges if edge.shape.callee]
+        seen = set(names)
+        for name in names:
+            made = self.code.definitions.get(name)
+            if made and is_barrier(made):
+                continue
+            # The optimiser merges calls, and leaves each one's barrier before the merge.
+            if made is None or made.opcode not in ("bitcast", "phi", "select"):
+                return False
+            sources = {made.local_name(value) for value in made.shape.operands[made.opcode == "select" :]}
+            names += sources - seen
+            seen |= sources
+        return True

@@ -60,7 +60,7 @@ class Solver:
         self._watchers: list[list[Watcher] | None] = [None, None]
         # What the node's edges and watchers have been told. The node is in the queue if it holds more.
         self._told = [_NOTHING, _NOTHING]
-        self._field_owners: dict[int, Object] = {}
+        self._fields: dict[int, tuple[Object, int, int]] = {}
         # What a call's targets are read from, as opposed to data that only leads there.
         self._code = {OPEN, LOST}
         self._markers = {OPEN, LOST}
@@ -217,7 +217,7 @@ class Solver:
             if reading and not own:
                 self.initialise(object)
             node = own[key] = self.reserve(1)
-            self._field_owners[node] = object
+            self._fields[node] = (object, *key)
             if stride:
                 object.strided += (key,) * (key not in opposite)
             for at, step in list(opposite) if stride else (key, *object.strided):
@@ -253,7 +253,4 @@ class Solver:
         return self.holds[node]
 
     def field_at(self, node: int) -> Location:
-        object = self._field_owners[node]
-        return next(
-            Location(object, *key) for key, one in (*object.read.items(), *object.written.items()) if one == node
-        )
+        return Location(*self._fields[node])

@@ -49,7 +49,7 @@ def sure_entries(analysis: Analysis, foreign: ForeignCall) -> Iterator[Entry]:
     """Flow ignores conditions, so an entry counts only if the call names it or no branch can turn it away."""
     flow = analysis.flow
     for target in flow.functions_at(foreign.code):
-        route = flow.route(target, foreign.code) if analysis.entries[target].takes_env else []
+        route = analysis.routes.between(target, foreign.code) if analysis.entries[target].takes_env else []
         steps = [foreign.site, *_calls_on(analysis, route)] if len(route) > 1 else []
         if is_firm(analysis, route) and not any(_is_conditional(analysis, step) for step in steps):
             yield analysis.entries[target]

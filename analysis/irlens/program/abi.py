@@ -209,6 +209,15 @@ def _promoted(parts: Scalars) -> list[str]:
     return ["i32" if part in _NARROW else part for part in parts]
 
 
+def _misread(expected: Scalars, returned: Scalars, layout: Layout) -> str:
+    widths = [int(part[1:]) for part in (*expected, *returned) if part[0] == "i"]
+    if not len(expected) == len(returned) == len(widths) - 1 == 1 or max(widths) > 8 * layout.word:
+        return "the result is not where the caller looks for it"
+    if widths[0] < widths[1]:
+        return f"the caller keeps only the low {_counted(widths[0], 'bit')}"
+    return "the caller uses upper bits that the callee did not set"
+
+
 def _types(call: Side, callee: Side, target: Target) -> Iterator[Difference]:
     ours, theirs = call.signature, callee.signature
     passed = ours.parameters[: theirs.fixed] if theirs.variadic else ours.parameters
@@ -259,7 +268,7 @@ def _types(call: Side, callee: Side, target: Target) -> Iterator[Difference]:
     what = f"the call expects `{ours.result.type}` but the callee returns `{theirs.result.type}`"
     in_registers = len(returned) <= 2 and (target.architecture != "x86" or all(part[0] == "i" for part in returned))
     if expected != returned and (expected or traps or not in_registers):
-        yield Difference("signature", "error", what, traps or "the result is not where the caller looks for it")
+        yield Difference("signature", "error", what, traps or _misread(expected, returned, call.layout))
     elif ours.result.type is not theirs.result.type:
         yield Difference("signature", "information", what, "the machine-level call is the same")
 

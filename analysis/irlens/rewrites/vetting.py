@@ -27,8 +27,8 @@ def _errors(analysis: Analysis) -> list[Finding]:
 
 
 def _is_ordinary(finding: Finding) -> bool:
-    """Whether it is a mismatch of a direct call, which has nothing to do with closures."""
-    return any(rule.code == finding.code for rule in mismatch.RULES) and not finding.indirect
+    """Whether it is a mismatch of a direct or an interface call, which has nothing to do with closures."""
+    return any(rule.code == finding.code for rule in mismatch.RULES) and not finding.dynamic
 
 
 def _key(finding: Finding) -> tuple[str, str, str, bool]:
