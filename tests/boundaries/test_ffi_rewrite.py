@@ -108,3 +108,30 @@ def test_a_call_of_a_plain_function_is_left_alone(tmp_path):
     [source] = write(tmp_path, main=program((CALL, plain)))
     assert irlens("rewrite", source, "--in-place").returncode == 0
     assert plain in source.read_text() and run_with_libffi(X86_64, [source]) == "2 42\n"
+
+
+def test_a_closure_from_a_stubless_module_may_reach_a_call_that_is_rewritten(tmp_path):
+    maker = f"""target triple = "{X86_64}"
+    @_llgo_int = external global i8
+    declare ptr @"{PACKAGE}.NewClosure"()
+    define void @reflect.bound(ptr nest %env) {{ ret void }}
+    define {{ ptr, ptr }} @reflect.MakeFunc() {{
+      %closure = call ptr @"{PACKAGE}.NewClosure"()
+      %at = getelementptr ptr, ptr %closure, i32 1
+      %code = load ptr, ptr %at
+      %fn = insertvalue {{ ptr, ptr }} zeroinitializer, ptr %code, 0
+      ret {{ ptr, ptr }} %fn
+    }}"""
+    user = f"""target triple = "{X86_64}"
+    declare {{ ptr, ptr }} @reflect.MakeFunc()
+    define void @main.main() {{
+    _llgo_0:
+      %fn = call {{ ptr, ptr }} @reflect.MakeFunc()
+      %env = extractvalue {{ ptr, ptr }} %fn, 1
+      %code = extractvalue {{ ptr, ptr }} %fn, 0
+      call void %code(ptr %env)
+      ret void
+    }}"""
+    assert "(ptr nest %env)" in irlens("rewrite", *write(tmp_path, main=user, reflect=maker), "--diff").stdout
+    refused = irlens("rewrite", *write(tmp_path, main=user, reflect=maker.replace(" nest", "")), "--diff")
+    assert refused.returncode == 1 and "from a stubless build" in refused.stderr

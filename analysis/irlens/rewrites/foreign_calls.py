@@ -117,7 +117,9 @@ def _closures_with_env(analysis: Analysis, numbers: set[int]) -> Iterator[Site]:
     yield from (one.thunk.key for one in thunk_pairs(analysis) if one.is_value and one.code.function.module in numbers)
     for record in analysis.calls.records:
         if record.transport == "stub" and not llgo.is_raw_stub(record.function.name):
-            yield from (thunk.key for thunk in thunks_at(analysis, Site(record.function, record.call.code)))
+            made = (thunk.key for thunk in thunks_at(analysis, Site(record.function, record.call.code)))
+            # What a stubless module makes is right for this call once the call is rewritten.
+            yield from (site for site in made if not analysis.is_plainly_stubless(site.function.module))
 
 
 def convert(analysis: Analysis, patch: Patch, transport: str) -> Iterator[Obstacle]:
