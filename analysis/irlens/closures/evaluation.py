@@ -11,6 +11,7 @@ from irlens.closures.initialisers import is_pair_constant, placed_parts, symbol_
 from irlens.closures.pieces import sources_of
 from irlens.closures.recorder import DATA, NULL, UNSET, Recorder, Words, moved
 from irlens.closures.summary import METHOD_SLOTS, Term
+from irlens.closures.temporaries import Temporaries
 from irlens.program.layout import Layout, Word
 from irlens.syntax.code import Code, Statement
 from irlens.syntax.keywords import BINARY, CASTS
@@ -35,6 +36,7 @@ class Evaluator(Recorder):
         self.unfolded = self.unread = False
         # Set from taking an interface's receiver until its method is loaded.
         self.awaits_method = False
+        self.temporaries = Temporaries(self.word)
         self._phis: list[Statement] = []
         self._piece_stores: list[Statement] = []
         self._pieces_leaving: list[tuple[Statement, Value]] = []
@@ -100,7 +102,7 @@ class Evaluator(Recorder):
         if opcode in ("extractvalue", "insertvalue") and count:
             method = Evaluator._extract if opcode == "extractvalue" else Evaluator._insert
             return method, _member_words(layout, operands[0].type, shape.indices)
-        return _OTHERS.get(opcode, Evaluator._opaque) if count else None, count
+        return _OTHERS.get(opcode, Evaluator._opaque) if count else _WRITERS.get(opcode), count
 
     def _displace(self, one: Statement, step: tuple[int, int]) -> None:
         bases = self.words(one, one.shape.operands[0])
@@ -120,6 +122,9 @@ class Evaluator(Recorder):
 
     def _load(self, one: Statement, words: Followed) -> None:
         address = (self.words(one, one.shape.operands[0]) or (DATA,))[0]
+        if not one.shape.flags and (just_stored := self.temporaries.read(address, words)):
+            self.values[one.result] = just_stored
+            return
         loaded = self.load_all(address, words)
         if (
             self.awaits_method
@@ -144,7 +149,7 @@ class Evaluator(Recorder):
     def _store(self, one: Statement, words: Followed) -> None:
         value, where = one.shape.operands[:2]
         address, stored = (self.words(one, where) or (DATA,))[0], self.leaving(one, value)
-        self.store_all(address, stored, words)
+        self.write(address, stored, value.type)
         if len(stored) == 1:
             # Whatever reads the address back may write through it.
             self.filled.add(stored[0][0])
@@ -152,6 +157,20 @@ class Evaluator(Recorder):
             self.filled.add(address[0])
         elif address[0]:
             self.written.setdefault(address[0], {})[address[1]] = stored, value.type, one.index
+
+    def write(self, address: Term, terms: Words, type: Type) -> None:
+        self.store_all(address, terms, followed_words(type, self.layout))
+        if self._is_untyped or address[2] or self.objects.get(address[0], ("",))[0] != "stack":
+            self.temporaries.forget()
+        else:
+            self.temporaries.write(address, self.layout.size(type), terms, self.layout.words(type))
+
+    def drop_dead_slots(self) -> None:
+        """Leaves out each slot of the frame that nothing reads, now that loads have been answered from stores."""
+        dead = {node for node, (kind, _) in self.objects.items() if kind == "stack"} - self.shared - self.paired_envs()
+        if dead := dead.difference([load[1] for load in self.loads]):
+            self.stores = [store for store in self.stores if store[1] not in dead]
+            self.objects = {node: described for node, described in self.objects.items() if node not in dead}
 
     def _store_piece(self, one: Statement, words: Followed) -> None:
         self._store(one, words)
@@ -263,11 +282,15 @@ class Evaluator(Recorder):
         address, stored = self.words(one, one.shape.operands[0]), self.words(one, one.shape.operands[-1])
         where, words = (address or (DATA,))[0], self.layout.words(one.shape.operands[-1].type)
         old = self.load_all(where, words)
+        self.temporaries.forget()
         self.values[one.result] = (*old, *[DATA] * count)[:count]
         self.filled.add(where[0])
         self.store_all(where, stored, words)
         if one.opcode == "atomicrmw" and "xchg" not in one.shape.flags:
             self.store_all(where, tuple([moved(term, 0, 1) for term in old]), words)
+
+    def _overwrite(self, one: Statement, _: int) -> None:
+        self.temporaries.forget()
 
     def _return(self, one: Statement, _: int) -> None:
         for node, term in zip(self.results, self.hand_over(one, one.shape.operands[0])):
@@ -275,6 +298,7 @@ class Evaluator(Recorder):
                 self.copy(node, term)
 
     def _opaque(self, one: Statement, count: int) -> None:
+        self.temporaries.forget()
         self.unread = self.unread or bool(one.shape.error)
         for value in one.shape.operands:
             self.escape(*self.words(one, value))
@@ -307,3 +331,4 @@ _OTHERS: dict[str, Callable[[Evaluator, Statement, int], None]] = {
     **dict.fromkeys(("cmpxchg", "atomicrmw"), Evaluator._exchange),
     "select": Evaluator._select,
 }
+_WRITERS = dict.fromkeys(("atomicrmw", "cmpxchg", "va_arg", "fence"), Evaluator._overwrite)

@@ -133,6 +133,9 @@ class Recorder:
         if code[0] in self._names and not code[1]:
             self._possible_pairs.append((self.fresh(), self._names[code[0]], NULL, True))
 
+    def paired_envs(self) -> set[int]:
+        return {env[0] for _, _, env, _ in (*self._pairs, *self._possible_pairs)}
+
     def possible_pairs(self) -> tuple[Pair, ...]:
         return tuple([self._described(*pair)._replace(code_first=pair[3]) for pair in self._possible_pairs])
 

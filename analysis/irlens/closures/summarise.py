@@ -44,6 +44,7 @@ class _Summariser(Evaluator):
             plans.clear()
         for block in dominators_first(code):
             self.awaits_method = False
+            self.temporaries.forget()
             for one in code.instructions[block.first : block.end]:
                 method, needs = plans.get(one.shape) or plans.setdefault(one.shape, self.plan(one.shape))
                 if method:
@@ -59,6 +60,8 @@ class _Summariser(Evaluator):
         if self.written:
             self._mark_unset_halves()
         pairs = self.pairs()
+        if self.in_frame:
+            self.drop_dead_slots()
         facts = Facts(
             header.shape.signature,
             bool(header.shape.error),
@@ -106,6 +109,7 @@ class _Summariser(Evaluator):
         shape, name = one.shape, one.callee
         assert shape.callee
         model = None
+        self.temporaries.forget()
         if name:
             self.direct[name, shape.signature] = None
             model = model_of(name)
@@ -157,7 +161,7 @@ class _Summariser(Evaluator):
         arguments, output = Arguments([], []), None
         for value, words in zip(one.shape.operands, given):
             if value.pointee and words and "sret" in value.attributes:
-                output = words[0], self.layout.words(value.pointee)
+                output = words[0], value.pointee
                 continue
             if value.pointee and words and "byval" in value.attributes:
                 words = self.load_all(words[0], self.layout.words(value.pointee))
@@ -166,7 +170,7 @@ class _Summariser(Evaluator):
         made = model(self, arguments)
         if output:
             self.filled.add(output[0][0])
-            self.store_all(output[0], made, output[1])
+            self.write(output[0], made, output[1])
         self.values[one.result] = (*made, *[DATA] * count)[:count]
         if one.callee.endswith(llgo.RECEIVER_OF):
             self.receivers.add(made[0][0])
