@@ -1,7 +1,7 @@
 """Checks a program, and on a later run repeats only the work that a change bears on.
 
-Findings depend on the summaries, on what stands outside function bodies, and on the few bodies that a check reads.
-While those are the same, the findings are too, and no flow is needed.
+Findings depend on the summaries, on declarations, types and globals that can hold addresses, and on the few bodies
+and constants that a check reads. While those are the same, the findings are too, and no flow is needed.
 """
 
 import hashlib
@@ -13,29 +13,35 @@ from irlens.checks import llvm_verdict
 from irlens.checks.finding import Finding, Fix, Related
 from irlens.checks.registry import all_findings
 from irlens.closures.analysis import Analysis
-from irlens.closures.index import summary_of
+from irlens.closures.index import digest_of
 from irlens.closures.llgo import is_llgo
+from irlens.closures.summary import Summary
 from irlens.llvm.verification import Verification
+from irlens.program.layout import layout_of
 from irlens.program.program import Program
 from irlens.syntax.module import Module, Place
-from irlens.syntax.outline import Item, recording_parses
+from irlens.syntax.outline import Item, recording_reads
 
 
 def _hashed(*parts: object) -> bytes:
     return hashlib.sha256(ascii(parts).encode()).digest()
 
 
+def _part(item: Item, module: Module) -> object:
+    """What bears on the findings even if no check reads the item."""
+    digest = digest_of(item, layout_of(module)) if item.kind in ("define", "global") else None
+    if isinstance(digest, Summary):
+        return item.name, item.name_span, item.linkage, digest.facts
+    if digest and digest.constant and not digest.pointers:
+        return item.name, item.name_span, item.linkage, digest
+    return item.text[: item.content.end]
+
+
 def _essence(module: Module) -> bytes:
-    """A digest of all that the findings depend on, other than the bodies that are read."""
-
-    def part(item: Item) -> object:
-        if item.kind == "define":
-            return item.name, item.name_span, item.linkage, summary_of(item, module).facts
-        return item.text[: item.content.end]
-
     digest = cache.load("essence", module.path, cache.fingerprint(module))
     if digest is None:
-        digest = _hashed(is_llgo(module), *map(part, module.items))
+        parts = [(at, _part(item, module)) for at, item in enumerate(module.items) if item.kind != "metadata"]
+        digest = _hashed(is_llgo(module), parts)
         cache.save("essence", module.path, cache.fingerprint(module), digest)
     return bytes(digest)
 
@@ -53,7 +59,7 @@ def _key(program: Program) -> bytes:
 def _recalled(program: Program) -> list[Finding] | None:
     modules = program.modules
     read, findings = cache.load("findings", modules[0].path, _key(program)) or (None, [])
-    if read is None or any(_hashed(modules[number].items[index].text) != digest for number, index, digest in read):
+    if read is None or any(modules[number].items[index].text != text for number, index, text in read):
         return None
 
     def placed(at: tuple[int, int, int, int]) -> Place:
@@ -64,18 +70,18 @@ def _recalled(program: Program) -> list[Finding] | None:
 
 def _remember(program: Program, findings: list[Finding], read: set[Item]) -> None:
     numbers = {module: number for number, module in enumerate(program.modules)}
-    bodies = [
-        (number, index, _hashed(item.text))
+    texts = [
+        (number, index, item.text)
         for module, number in numbers.items()
         for index, item in enumerate(module.items)
-        if item in read and item.kind == "define"
+        if item in read
     ]
 
     def numbered(place: Place) -> tuple[int, int, int, int]:
         return numbers[place.module], place.module.index_of(place.item), place.start, place.end
 
     kept = [_with_places(finding, numbered) for finding in findings]
-    cache.save("findings", program.modules[0].path, _key(program), (bodies, kept))
+    cache.save("findings", program.modules[0].path, _key(program), (texts, kept))
 
 
 def check_programs(programs: Sequence[Program], summarise: Callable[[list[Module], bool], None]) -> list[Finding]:
@@ -94,7 +100,7 @@ def check_programs(programs: Sequence[Program], summarise: Callable[[list[Module
     verification, findings = Verification(unverified), []
     for program, found in recalled.items():
         if found is None:
-            with recording_parses() as read:
+            with recording_reads() as read:
                 found = all_findings(Analysis(program))
             if cached:
                 _remember(program, found, read)

@@ -43,6 +43,8 @@ def _side(module: Module, name: str) -> tuple[Item, Side] | None:
 
 def _as_compiled(call: Signature, declared: Signature) -> Signature:
     """A direct call of the declared type gets the attributes of the declaration too."""
+    if call is declared:
+        return call
     ours, theirs = (call.result, *call.parameters), (declared.result, *declared.parameters)
     if [one.type for one in ours[: call.fixed + 1]] != [one.type for one in theirs]:
         return call
@@ -129,7 +131,8 @@ def _verdict(program: Program, number: int, name: str, called: Signature) -> _Ve
     found = differences(compiled, side, program.target)
     if found and found[0].severity == "error":
         found = differences(compiled, effective_callee(callee, side, compiled, program.target), program.target)
-    found += _borrowed(called, compiled.signature)
+    if compiled.signature is not called:
+        found += _borrowed(called, compiled.signature)
     if callee.kind == "declare" and _is_a_placeholder(side.signature, program.target):
         found = []
     remote = _side(owner, name) if owner is not module else None

@@ -7,7 +7,7 @@ from irlens.syntax import lexer
 
 def _names(program: Program, symbol: Symbol) -> list[str]:
     item = program.item(symbol)
-    skeleton, names = lexer.split(item.text if item and item.kind == "global" else "")
+    skeleton, names = lexer.split(item.consult() if item and item.kind == "global" else "")
     if not any(sigil in skeleton for sigil in lexer.COMMENT_SIGILS):
         return names
     sigils = (character for character in skeleton if character in lexer.SIGILS)
@@ -43,6 +43,6 @@ def boxes_receiver(program: Program, type: Symbol) -> bool:
     item = program.item(type)
     if item is None or type.name.startswith("*"):
         return False
-    numbers = llgo.DESCRIPTOR_NUMBER.findall(item.text)
+    numbers = llgo.DESCRIPTOR_NUMBER.findall(item.consult())
     kind = int(numbers[llgo.KIND_FIELD]) if len(numbers) > llgo.KIND_FIELD else 0
     return bool(kind & llgo.DIRECT_FLAG) and kind & llgo.KIND_MASK not in llgo.POINTER_KINDS

@@ -2,8 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
+from weakref import proxy
 
 from irlens.closures import descriptors, llgo
 from irlens.closures.index import Checkpoint, Index
@@ -43,7 +45,9 @@ class Flow(Solver):
         # The nodes at which each function's address enters the program.
         self.sources: dict[object, list[int]] = {}
         self.table = Table(program)
-        self.steps = Steps(self.table, self, self.object_of, self.sources)
+        # With no cycle, a flow is freed as soon as a newer one replaces it.
+        itself = proxy(self)
+        self.steps = Steps(self.table, itself, partial(Flow.object_of, itself), self.sources)
         self._sealed: set[Symbol] = set()
         self._itabs: dict[tuple[Object, Object], Object] = {}
         self._methods: dict[Symbol, dict[str, Symbol]] = {}

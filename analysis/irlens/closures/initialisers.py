@@ -53,10 +53,14 @@ def placed_parts(value: Value, layout: Layout, offset: int = 0) -> Iterator[tupl
                 yield from placed_parts(part, layout, offset + layout.member(value.type, [index])[1])
 
 
-def _holes(shape: Shape, layout: Layout) -> tuple[list[tuple[int, int, int]], list[tuple[int, bool]]]:
-    if shape not in layout.memo:
-        placed = [found for initialiser in shape.operands for found in placed_parts(initialiser, layout)]
-        layout.memo[shape] = (
+_Holes = tuple[list[tuple[int, int, int]], list[tuple[int, bool]]]
+
+
+def _holes(shape: Shape, layout: Layout) -> _Holes:
+    found: _Holes | None = layout.plans.get(shape)
+    if found is None:
+        placed = [one for initialiser in shape.operands for one in placed_parts(initialiser, layout)]
+        found = layout.plans[shape] = (
             [(offset, *symbol) for offset, part in placed if (symbol := symbol_in(part, layout))],
             [
                 (part.parts[0].uncast().hole, part.parts[1].kind in ("null", "zero"))
@@ -64,7 +68,6 @@ def _holes(shape: Shape, layout: Layout) -> tuple[list[tuple[int, int, int]], li
                 if is_pair_constant(part, layout)
             ],
         )
-    found: tuple[list[tuple[int, int, int]], list[tuple[int, bool]]] = layout.memo[shape]
     return found
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from irlens import cache
 from irlens.closures.index import Checkpoint, Index, adopt, carry_on, digest_of, symbols_of, undigested
-from irlens.program.layout import Layout, layout_of
+from irlens.program.layout import Layout, layout_of, new_layout
 from irlens.syntax import chunks
 from irlens.syntax.module import Module
 from irlens.syntax.outline import Item
@@ -47,9 +47,9 @@ def _heading(module: Module) -> str:
     return "\n".join(item.text for item in module.of_kind("datalayout", "triple", "type"))
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2)
 def _layout_from(heading: str) -> Layout:
-    return layout_of(Module.parse(heading))
+    return new_layout(Module.parse(heading))
 
 
 def _digest_elsewhere(heading: str, texts: list[str]) -> bytes:
@@ -102,6 +102,9 @@ def _digest_all(batches: list[_Batch], pool: Executor | None, progress: Progress
         for item in items:
             checkpoint()
             digest_of(item, layout_of(module))
+        if left and left[0].module is not module:
+            # What was learnt of each shape would outweigh the summaries of a large program.
+            layout_of(module).plans.clear()
         # What a killed worker leaves undone falls to this thread.
         while futures and futures[0].done() and not futures[0].exception():
             adopt(*left.pop(), pickle.loads(futures.popleft().result()))
@@ -128,8 +131,6 @@ def prepare(
         if pool:
             pool.shutdown(wait=False, cancel_futures=True)
     for module in unsaved:
-        # What was learnt of each shape would outweigh the summaries of a large program.
-        layout_of(module).memo.clear()
         digests = [digest_of(item, layout_of(module)) for item in symbols_of(module)]
         cache.save("summaries", module.path, cache.fingerprint(module), digests)
     if len(unsaved) > 1:

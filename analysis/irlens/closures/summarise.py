@@ -18,7 +18,7 @@ from irlens.syntax.outline import Item, keep_parse
 from irlens.syntax.shapes import Shape
 from irlens.syntax.types import Signature
 
-_MOST_PLANS = 100_000
+_MOST_PLANS = 16_000
 
 
 class _Summariser(Evaluator):
@@ -39,7 +39,7 @@ class _Summariser(Evaluator):
     def summary(self) -> Summary:
         code, header = self.code, self.code.header
         parameters, env = self._parameters()
-        plans: dict[Shape, Plan] = self.layout.memo.setdefault(Plan, {})
+        plans: dict[Shape, Plan] = self.layout.plans
         if len(plans) > _MOST_PLANS:
             plans.clear()
         for block in dominators_first(code):

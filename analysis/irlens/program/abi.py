@@ -72,13 +72,22 @@ def essence(signature: Signature, layout: Layout) -> tuple[Scalars, Scalars]:
     return found
 
 
+def _meaning(signature: Signature, layout: Layout) -> object:
+    """All that a module's named types add to a signature."""
+    key = (_meaning, signature)
+    if key not in layout.memo:
+        listed = (signature.result, *signature.parameters)
+        layout.memo[key] = [(scalars(one.type, layout), one.pointee and layout.size(one.pointee)) for one in listed]
+    return layout.memo[key]
+
+
 def with_result(signature: Signature, result: Parameter) -> Signature:
     return make_signature(result, signature.parameters, signature.fixed, signature.variadic, signature.convention)
 
 
 def differences(call: Side, callee: Side, target: Target) -> list[Difference]:
     """Most serious first."""
-    if call == callee:
+    if call.signature is callee.signature and (call.layout is callee.layout or _meaning(*call) == _meaning(*callee)):
         return []
     call = Side(_without_spare_registers(call.signature, callee.signature), call.layout)
     if _returns_its_sret(callee.signature, target) and call.signature.result.type.kind == "ptr":

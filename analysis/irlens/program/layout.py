@@ -56,6 +56,8 @@ class Layout:
                     self._alignments[found[1], number] = first // 8 or 1
         self.word = self._pointers[0].size
         self.memo: dict[object, Any] = {}
+        # How to read each shape. It keeps parses alive, so any thread may clear it at any time.
+        self.plans: dict[Shape, Any] = {}
 
     def resolve(self, type: Type) -> Type:
         """A named type's body, or OPAQUE. Any other type is returned as it is."""
@@ -182,10 +184,19 @@ def _rounded(size: int, align: int) -> int:
 _shared = lru_cache(maxsize=1024)(Layout)
 
 
+def _settings(module: Module) -> tuple[str, str, tuple[Item, ...]]:
+    definitions = tuple(module.items[index] for index in module.table("%").values())
+    return module.setting("datalayout"), module.setting("triple"), definitions
+
+
+def new_layout(module: Module) -> Layout:
+    """One that nothing else keeps."""
+    return Layout(*_settings(module))
+
+
 def layout_of(module: Module) -> Layout:
     """The same object for as long as the module's types, triple and data layout are not edited."""
     if Layout not in module.memo:
-        definitions = tuple(module.items[index] for index in module.table("%").values())
-        module.memo[Layout] = _shared(module.setting("datalayout"), module.setting("triple"), definitions)
+        module.memo[Layout] = _shared(*_settings(module))
     layout: Layout = module.memo[Layout]
     return layout

@@ -24,25 +24,24 @@ class Program:
         self.modules, self.closed, self.triple = tuple(modules), closed, triple
 
     @lazy
-    def _exported(self) -> dict[str, int]:
-        """The module that the linker would take each exported name from."""
+    def _exported(self) -> list[dict[str, Symbol]]:
+        """For each module, the definition that the linker would take for each name that is not its own."""
         best: dict[str, tuple[int, int]] = {}
-        for number, module in enumerate(self.modules):
+        shared = [list[str]() for _ in self.modules]
+        for number, module in enumerate(self.modules if len(self.modules) > 1 else ()):
             for name, index in module.table("@").items():
                 item = module.items[index]
                 if item.linkage not in LOCAL_LINKAGES:
+                    shared[number].append(name)
                     weakness = 2 if not item.is_definition else int(item.linkage in MERGEABLE_LINKAGES)
                     if name not in best or weakness < best[name][0]:
                         best[name] = weakness, number
-        return {name: number for name, (_, number) in best.items()}
+        chosen = {name: Symbol(number, name) for name, (_, number) in best.items()}
+        return [{name: chosen[name] for name in names} for names in shared]
 
     def resolve(self, number: int, name: str) -> Symbol:
         """What `@name` means in the module with that number."""
-        if len(self.modules) > 1:
-            item = self.modules[number].find("@", name)
-            if item and item.linkage not in LOCAL_LINKAGES:
-                number = self._exported[name]
-        return Symbol(number, name)
+        return self._exported[number].get(name) or Symbol(number, name)
 
     def item(self, symbol: Symbol) -> Item | None:
         return self.modules[symbol.module].find("@", symbol.name)

@@ -14,7 +14,7 @@ cut = re.compile(
     re.ASCII,
 ).split
 
-_MOST_CHUNKS = 60_000
+_MOST_CHUNKS = 16_000
 _LONGEST_KEPT = 50_000
 
 

@@ -69,9 +69,14 @@ class Item:
     @property
     def code(self) -> Code:
         """The parse of a function, a global or a type. Only recently used ones are kept."""
+        text = self.consult()
+        return keep_parse(self, _parses.get(self) or Code(text))
+
+    def consult(self) -> str:
+        """The text, for a result that is cached for as long as the text stays the same."""
         for recorded in _recorders:
             recorded.add(self)
-        return keep_parse(self, _parses.get(self) or Code(self.text))
+        return self.text
 
     @lazy
     def linkage(self) -> str:
@@ -130,8 +135,8 @@ _recorders: list[set[Item]] = []
 
 
 @contextmanager
-def recording_parses() -> Iterator[set[Item]]:
-    """Collects the items whose parse is asked for, which are those that a result depends on."""
+def recording_reads() -> Iterator[set[Item]]:
+    """Collects the items that are parsed or consulted, which are those that a result depends on."""
     _recorders.append(recorded := set[Item]())
     try:
         yield recorded
