@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from lsprotocol import types as lsp
@@ -27,6 +28,8 @@ T = TypeVar("T")
 _SLOW_SECONDS = 0.15
 # A module of up to this size is analysed in about the time that a hover may take.
 _QUICK_CHARACTERS = 4_000_000
+# A small module may turn out to be part of a large program.
+_LONGEST_WAIT_SECONDS = 1.5
 
 
 class Superseded(JsonRpcException):
@@ -45,6 +48,7 @@ class Scheduler:
         self.generation = 0
         # By path: the last analysis that was not stale, and whether its flow was slow.
         self._latest: dict[str, tuple[Analysis, bool]] = {}
+        self._overdue: set[str] = set()
         self._jobs: dict[tuple[Module, bool], asyncio.Future[Any]] = {}
 
     def supersede(self, uri: str) -> None:
@@ -52,6 +56,7 @@ class Scheduler:
         self._jobs = {}
         needed = {document.module.path for document in self._files.documents.values()}
         self._latest = {path: kept for path, kept in self._latest.items() if path in needed}
+        self._overdue &= needed
 
     def checkpoint(self) -> Checkpoint:
         """One that gives up at the next change."""
@@ -114,9 +119,13 @@ class Scheduler:
         return await self._job(module, hurry=is_slow and not (exact and exact.done()))
 
     async def analysis_for_hover(self, module: Module, item: Item) -> Analysis:
-        """Until a large module has been analysed once, this is of the one function alone."""
-        if self.has_analysed(module) or module.starts[-1] < _QUICK_CHARACTERS or not item.is_function:
+        """Until a large module or program has been analysed once, this is of the one function alone."""
+        if self.has_analysed(module) or not item.is_function:
             return await self.recent_analysis(module)
+        if module.starts[-1] < _QUICK_CHARACTERS and module.path not in self._overdue:
+            with suppress(TimeoutError):
+                return await asyncio.wait_for(self.recent_analysis(module), _LONGEST_WAIT_SECONDS)
+            self._overdue.add(module.path)
         return await asyncio.to_thread(lambda: Analysis(Program([module]), partial=index_around(module, item)))
 
     def has_analysed(self, module: Module) -> bool:

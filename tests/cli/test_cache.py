@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
 
 from support.ir import ir
+from support.running import PROGRAMS
 from support.tools import irlens
 
 FILLER = "".join(
@@ -67,6 +69,19 @@ def test_each_kind_of_change_is_noticed(folder):
     assert found(folder) == [("signature-mismatch", 4), ("env-layout", 8)]
     change(folder / "main.ll", "ret i64 %x", "ret i8 0")
     assert ("invalid-ir", 4) in found(folder)
+
+
+def test_a_change_to_a_string_that_flow_reads_is_noticed(tmp_path):
+    text = (PROGRAMS / "methods/stub/x86_64.ll").read_text()
+    text = text.replace("%9 = call i64 %8(ptr %7)", "%low = call i8 %8(ptr %7)\n  %9 = zext i8 %low to i64")
+    # An interface's methods are found by their names.
+    text = re.sub(r'(?m)^(@"[^"]*\$imethods".*)@8,', r"\1@wanted,", text)
+    (tmp_path / "main.ll").write_text(f'{text}@wanted = private constant [8 x i8] c"main.get" ; the name\n{FILLER}')
+    (tmp_path / "lib.ll").write_text(ir(LIBRARY) + FILLER)
+    (tmp_path / "irlens.toml").write_text("closed = true")
+    assert "signature-mismatch" in dict(found(tmp_path))
+    change(tmp_path / "main.ll", 'c"main.get" ;', 'c"main.got" ;')
+    assert "signature-mismatch" not in dict(found(tmp_path))
 
 
 def test_a_damaged_or_unwritable_cache_changes_nothing(folder, monkeypatch):

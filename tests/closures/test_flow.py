@@ -153,6 +153,26 @@ def test_a_set_is_not_complete_without_what_was_written_over_it(name):
     assert outcome(main(f"{start}\n{OVERWRITES[name]}\n%f = load ptr, ptr %s", rest)) != "a"
 
 
+@pytest.mark.parametrize(
+    ("between", "targets"),
+    [
+        ("store ptr @b, ptr %s", "b"),
+        ("store ptr @b, ptr %box", "a"),
+        ("store [2 x ptr] [ptr null, ptr @b], ptr %box", "b"),
+        ("%p = select i1 %c, ptr %s, ptr %box\nstore ptr @b, ptr %p", "ab"),
+        ("%p = getelementptr ptr, ptr %box, i64 %i\nstore ptr @b, ptr %p", "ab"),
+        ("call void @set(ptr %s)", "ab"),
+        ("atomicrmw xchg ptr %s, ptr @b seq_cst", "ab"),
+        ("br i1 %c, label %x, label %y\nx: store ptr @b, ptr %s\nbr label %y\ny:", "ab"),
+    ],
+)
+def test_go_code_reads_back_what_it_has_just_stored(between, targets):
+    start = "%box = alloca [2 x ptr]\n%s = getelementptr ptr, ptr %box, i64 1\nstore ptr @a, ptr %s"
+    rest = "define internal void @set(ptr %p) { store ptr @b, ptr %p\nret void }"
+    text = main(f"{start}\n{between}\n%f = load ptr, ptr %s", rest)
+    assert outcome(text.replace("entry:", "_llgo_0:")) == targets
+
+
 def test_a_function_that_is_called_by_a_tagged_address_gets_unknown_arguments():
     text = """
     define void @main(i64 %i) {

@@ -88,6 +88,17 @@ def test_a_hover_just_after_an_edit_still_describes_the_call(client):
     assert "[`f1`]" in buffer.hover("%g(", 1)
 
 
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
+def test_a_hover_does_not_wait_for_the_rest_of_the_program(client, tmp_path):
+    os.mkfifo(tmp_path / "slow.ll")
+    buffer = client.open(large(1))
+    assert "provisional" in buffer.hover("%g(", 1)
+    with open(tmp_path / "slow.ll", "w"):
+        (tmp_path / "slow.ll").unlink()
+    buffer.diagnostics()
+    assert "provisional" not in buffer.hover("%g(", 1)
+
+
 def test_memory_does_not_grow_with_edits(client):
     def megabytes():
         buffer.diagnostics()
