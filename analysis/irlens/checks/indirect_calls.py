@@ -19,6 +19,7 @@ from irlens.closures import llgo
 from irlens.closures.analysis import Analysis
 from irlens.closures.calls import Record
 from irlens.closures.flow import Site
+from irlens.closures.index import summary_of
 from irlens.closures.solver import Location
 from irlens.program.abi import Difference, Side, differences, essence
 from irlens.program.program import Symbol
@@ -200,16 +201,24 @@ def _finding(analysis: Analysis, record: Record, target: Symbol, difference: Dif
     return finding._replace(related=related, dynamic=record.kind != "interface")
 
 
+def _has_a_known_type(analysis: Analysis, target: Symbol) -> bool:
+    """A function that is only declared, to take its address, may have been given an empty type or `(...)`."""
+    facts, program = analysis.flow.facts(target), analysis.program
+    if facts is None or facts.malformed:
+        return False
+    if target in analysis.flow.instances:
+        return True
+    declared = [summary_of(item, module).facts.signature for module, item in program.copies(target) if item.is_function]
+    return all(one.fixed or (analysis.indexes[target.module].is_llgo and not one.variadic) for one in declared)
+
+
 def check(analysis: Analysis) -> Iterator[Finding]:
     suits: dict[Symbol, list[Record]] = {}
     suspects = []
     for record in analysis.calls.records:
         for target in record.found:
-            facts = analysis.flow.facts(target)
-            # A function that is only declared, to take its address, may have been given an empty type.
-            known = target in analysis.flow.instances or analysis.indexes[target.module].is_llgo
-            known = known or bool(facts and facts.signature.fixed)
-            if difference := _fault(analysis, record, target) if facts and known and not facts.malformed else None:
+            difference = _fault(analysis, record, target)
+            if difference and _has_a_known_type(analysis, target):
                 suspects.append((record, target, difference))
             else:
                 suits.setdefault(target, []).append(record)
