@@ -97,6 +97,7 @@ def test_offsets_resolve_to_the_function_in_the_slot(tmp_path):
 )
 def test_a_wrong_offset_is_reported(tmp_path, lines, code, at):
     assert findings(*write(tmp_path, a=in_main(*lines))) == [(code, lines[at])]
+    assert [found for found, _ in findings(*write(tmp_path, a=in_main("_llgo_0:", *lines)))] == [code]
 
 
 def test_an_offset_may_not_reach_into_the_next_map(tmp_path):

@@ -2,12 +2,13 @@
 
 import json
 import re
+import weakref
 
 import pytest
 
 from checks.harness import alarms, assert_fixes_work, cases, located, marked, require_valid
-from irlens.checks.registry import RULES
-from support.ir import ir
+from irlens.checks.registry import RULES, all_findings
+from support.ir import analyse, ir
 from support.running import PROGRAMS
 from support.tools import ROOT
 
@@ -89,3 +90,29 @@ def test_a_null_edge_is_known_although_the_other_was_inlined():
     [finding] = alarms(ir(text, "wasm32-unknown-emscripten"))
     assert "never taken" in finding.message
     assert alarms(ir(text)) == []
+
+
+@pytest.mark.parametrize(
+    ("triple", "callee", "body"),
+    [
+        ("x86_64-linux", "declare void @f(i0)", "call void @f(i64 1)"),
+        ("wasm32-wasi", "define void @f() {\nentry:\n}", "%g = select i1 %c, ptr @f, ptr null\ncall void %g(i32 1)"),
+        (
+            "aarch64-linux",
+            "define void @f(i32 %a) { ret void }",
+            "%t = alloca i64\ncall void @llvm.memcpy.p0.p0.i64(ptr %t)\n%v = load i64, ptr %t\ncall void @f(i64 %v)",
+        ),
+        ("x86_64-linux", "declare void @f(i8)", "call void @f({ ptr, ptr } { ptr @f, {} null })"),
+    ],
+)
+def test_a_mismatch_is_found_beside_half_typed_code(triple, callee, body):
+    found = alarms(ir(f"{callee}\ndefine void @run(i1 %c) {{\n{body}\nret void\n}}", triple))
+    assert [one.code for one in found] == ["signature-mismatch"]
+
+
+def test_an_analysis_is_freed_without_the_collector():
+    analysis = analyse((PROGRAMS / "methods/stub/x86_64.ll").read_text())
+    all_findings(analysis)
+    flow = weakref.ref(analysis.flow)
+    del analysis
+    assert flow() is None

@@ -131,6 +131,9 @@ OVERWRITES = {
     "%p = load ptr, ptr %k\nstore ptr @b, ptr %p",
     "by a byte that is passed": "%v = load i8, ptr @t\ncall void @put(i8 %v, ptr %s)",
     "by a double that is returned": "%v = call double @get()\nstore double %v, ptr %s",
+    "by a member of a result": "%p = call { i64, double } @both()\n%v = extractvalue { i64, double } %p, 1\n"
+    "store double %v, ptr %s",
+    "by a result that is stored whole": "%p = call { i64, double } @both()\nstore { i64, double } %p, ptr %box",
     "by a shifted piece": "%n = load i32, ptr @t\n%h = lshr i32 %n, 8\n%v = trunc i32 %h to i8\nstore i8 %v, ptr %s",
     "by a callee that takes a byte first": "%v = load i8, ptr @spare\ncall void @set(i8 %v, ptr %s)",
 }
@@ -144,6 +147,8 @@ def test_a_set_is_not_complete_without_what_was_written_over_it(name):
     declare ptr @memcpy(ptr, ptr, i64)
     define internal void @put(i8 %n, ptr %p) { store i8 %n, ptr %p
       ret void }
+    define internal { i64, double } @both() { %v = load { i64, double }, ptr @before
+      ret { i64, double } %v }
     define internal double @get() { %v = load double, ptr @t
       ret double %v }
     define internal void @set(i8 %n, ptr %p) { store ptr @b, ptr %p

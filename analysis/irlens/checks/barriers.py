@@ -12,7 +12,7 @@ from irlens.closures.flow import Site
 from irlens.closures.idioms import barrier_text
 from irlens.editing.numbering import owners
 from irlens.program.program import Symbol
-from irlens.syntax.lexer import spell
+from irlens.syntax.lexer import spell, split
 from irlens.syntax.module import Place
 
 MISSING_BARRIER = Rule(
@@ -61,7 +61,7 @@ def _may_seem_null(analysis: Analysis, target: Symbol) -> Site | None:
         if pair.holds == "heap" and "nonnull" not in analysis.statement(Site(site.function, pair.env)).shape.flags:
             maker = analysis.program.place(site.function)
             flags = maker.item.code.header.shape.flags
-            groups = [group.text for flag in flags if (group := maker.module.find("#", flag[1:]))]
+            groups = [split(group.text)[0] for flag in flags if (group := maker.module.find("#", flag[1:]))]
             if not pair.fields or any("null_pointer_is_valid" in text for text in (*flags, *groups)):
                 return Site(site.function, pair.env)
     return None

@@ -43,7 +43,7 @@ def _attributes(at: Place, call: Statement, wanted: Signature, position: int) ->
 def _constant(at: Place, call: Statement, wanted: Signature, position: int) -> Fix | None:
     code, value, type = at.item.code, call.shape.operands[position], wanted.parameters[position].type
     states_type = code.text[code.offset(call, call.shape.type_at) : code.offset(call, call.shape.open_at)].rstrip()
-    if value.kind != "int" or type.kind != "int" or not 0 <= (value.number or 0) < 1 << (type.count - 1):
+    if value.kind != "int" or type.kind != "int" or not 0 <= (value.number or 0) < (1 << type.count) // 2:
         return None
     if wanted.variadic or re.search(r"\)\s+@", states_type) or not value.word.isdigit():
         return None

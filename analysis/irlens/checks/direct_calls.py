@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from irlens.checks.call_fixes import fix_for
-from irlens.checks.effective import effective_call, effective_callee, ignores_the_rest, is_forwarder
+from irlens.checks.effective import differences_in_effect, effective_call, is_forwarder
 from irlens.checks.finding import Finding
 from irlens.checks.mismatch import mismatch
 from irlens.closures import llgo
-from irlens.closures.idioms import null_guard
+from irlens.closures.idioms import null_guard, tests_a_new_env
 from irlens.closures.index import digest_of, summary_of
 from irlens.closures.summary import Contents
 from irlens.program.abi import Difference, Side, differences
@@ -16,6 +16,7 @@ from irlens.program.cfg import predecessors
 from irlens.program.layout import layout_of
 from irlens.program.program import Program
 from irlens.program.targets import Target
+from irlens.syntax import lexer
 from irlens.syntax.code import Code, Statement
 from irlens.syntax.keywords import MERGEABLE_LINKAGES
 from irlens.syntax.module import Module, Place
@@ -76,9 +77,7 @@ def _untaken_edge(code: Code, call: Statement, callee: Signature) -> str:
         for edge in code.instructions[other.first : other.end]
     )
     # The other edge may have been inlined.
-    is_new_env = (
-        env and llgo.runtime_name(env.callee) == llgo.ALLOCATOR and len(call.shape.operands) == callee.fixed - 1
-    )
+    is_new_env = tests_a_new_env(code, guard) and len(call.shape.operands) == callee.fixed - 1
     if not (has_other_edge or is_new_env):
         return ""
     return "dead" if env and (env.opcode == "alloca" or "nonnull" in env.shape.flags) else "live"
@@ -101,7 +100,7 @@ def _is_a_placeholder(declared: Signature, target: Target) -> bool:
 def _variable(module: Module, name: str) -> Item | None:
     """A definition that cannot be code: data is only run from a section of its own, or as constant bytes."""
     item = module.find("@", name)
-    if item is None or item.kind != "global" or not item.is_definition or "section" in item.text:
+    if item is None or item.kind != "global" or not item.is_definition or "section" in lexer.split(item.consult())[0]:
         return None
     contents = digest_of(item, layout_of(module))
     if not isinstance(contents, Contents) or contents.alias or contents.resolved:
@@ -112,11 +111,7 @@ def _variable(module: Module, name: str) -> Item | None:
 def _against_definition(call: Side, callee: Item, side: Side, target: Target) -> list[Difference]:
     if not differences(call, side, target) or is_forwarder(callee):
         return []
-    found = differences(call, effective_callee(callee, side, call, target), target)
-    if found and ignores_the_rest(callee, side, call, target):
-        found = [
-            found[0]._replace(severity="warning", effect="it never reads the rest, but LLVM leaves this undefined")
-        ]
+    found = differences_in_effect(call, callee, side, target)
     # C lets `main` leave out the parameters that it is given.
     return [one for one in found if callee.name != "main" or one.severity != "warning"]
 
@@ -130,7 +125,7 @@ def _verdict(program: Program, number: int, name: str, called: Signature) -> _Ve
     compiled = Side(_as_compiled(called, side.signature), side.layout)
     found = differences(compiled, side, program.target)
     if found and found[0].severity == "error":
-        found = differences(compiled, effective_callee(callee, side, compiled, program.target), program.target)
+        found = differences_in_effect(compiled, callee, side, program.target)
     if compiled.signature is not called:
         found += _borrowed(called, compiled.signature)
     if callee.kind == "declare" and _is_a_placeholder(side.signature, program.target):
@@ -150,6 +145,9 @@ def _verdict(program: Program, number: int, name: str, called: Signature) -> _Ve
 
 
 def _differs_in_padding(program: Program, at: Place, call: Statement, verdict: _Verdict) -> bool:
+    if verdict.callee.module is not program.modules[program.resolve(program.number_of(at.module), call.callee).module]:
+        # The call is wrong for its declaration, and has not been compared with the definition.
+        return False
     written = Side(call.shape.signature, layout_of(at.module))
     meant = effective_call(at.item.code, call, written, verdict.side, program.target)
     left = _against_definition(meant, verdict.callee.item, verdict.side, program.target) if meant != written else None

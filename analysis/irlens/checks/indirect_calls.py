@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from irlens.checks.effective import effective_call, effective_callee, is_forwarder, only_aborts
+from irlens.checks.effective import differences_in_effect, effective_call, is_forwarder, only_aborts
 from irlens.checks.finding import Finding, Related, Rule
 from irlens.checks.guards import (
     is_a_sentinel,
@@ -86,7 +86,7 @@ def _in_effect(analysis: Analysis, record: Record, item: Item, call: Side, calle
     if is_forwarder(item) or (target.architecture == "wasm" and only_aborts(item)):
         return []
     call = effective_call(code, analysis.statement(record.site), call, callee, target)
-    return differences(call, effective_callee(item, callee, call, target), target)
+    return differences_in_effect(call, item, callee, target)
 
 
 def _fault(analysis: Analysis, record: Record, target: Symbol) -> Difference | None:
@@ -97,6 +97,7 @@ def _fault(analysis: Analysis, record: Record, target: Symbol) -> Difference | N
     for difference in found[:1]:
         # C programs hand callbacks more arguments than they take, and native targets allow it.
         harmless = difference.severity == "warning" and difference.kind == "signature" and record.kind == "pointer"
+        harmless = harmless and len(call.signature.parameters) > callee.signature.fixed
         harmless = harmless and not analysis.indexes[record.function.module].is_llgo
         if difference.severity != "information" and (not harmless or _is_shifted(analysis, record, target)):
             return difference

@@ -1,6 +1,5 @@
 """Every place where a function is put beside an env, in any front end's manner."""
 
-from functools import cache
 from typing import NamedTuple
 
 from irlens.closures.analysis import Analysis
@@ -40,21 +39,22 @@ def first_word_position(analysis: Analysis, record: Record) -> int | None:
 
 
 class _Positions:
-    """Works out each entry's calls once, since one function may be paired in hundreds of places."""
+    """Looks at each entry's calls once, since one function may be paired in hundreds of places."""
 
     def __init__(self, analysis: Analysis) -> None:
         self.analysis = analysis
-        self.calls_of = cache(self._fitting_calls)
-        self.after_code = cache(self._after_code)
+        self._after_code: dict[Symbol, int | None] = {}
 
-    def _fitting_calls(self, target: Symbol) -> list[Record]:
+    def calls_of(self, target: Symbol) -> list[Record]:
         fits = self.analysis.flow.fits
         return [one for one in self.analysis.calls.reaching(target) if fits(one.call, one.function.module, target)]
 
-    def _after_code(self, target: Symbol) -> int | None:
-        signature = self.analysis.entries[target].physical
-        is_passed = any(passes_both_words(one) and not one.call.signature.hidden for one in self.calls_of(target))
-        return signature.env_index if is_passed and signature.could_take_env else None
+    def after_code(self, target: Symbol) -> int | None:
+        if target not in self._after_code:
+            signature = self.analysis.entries[target].physical
+            is_passed = any(passes_both_words(one) and not one.call.signature.hidden for one in self.calls_of(target))
+            self._after_code[target] = signature.env_index if is_passed and signature.could_take_env else None
+        return self._after_code[target]
 
     def of(self, entry: Entry, env: Site, code_first: bool) -> int | None:
         if entry.takes_env:

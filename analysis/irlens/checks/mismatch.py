@@ -11,9 +11,9 @@ SIGNATURE = Rule(
 
     This covers direct calls, declarations against their definitions in other modules, and indirect calls
     against the targets that flow proves. Types are compared as the machine-level values that they become, so a
-    named struct against the same literal one is only information. Arguments that a native callee simply ignores
-    are a warning. A call of a symbol that is defined as a variable is an error, and so is a callback that the
-    C library will call with another type. The quick fix retypes a constant argument.
+    named struct against the same literal one is only information. Arguments that a native callee simply ignores,
+    be they extra or missing, are a warning. A call of a symbol that is defined as a variable is an error, and so is
+    a callback that the C library will call with another type. The quick fix retypes a constant argument.
 
     A target is not blamed on an indirect call if a test of a tag may keep it away, as in a union or a Rust enum.
     Nor is an `i64` against a narrower integer reported if the code shows that its upper bits are only padding.

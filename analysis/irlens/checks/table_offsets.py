@@ -75,9 +75,9 @@ def _in_functions(analysis: Analysis) -> Iterator[Finding]:
             if not _leaves(analysis, function, distance):
                 continue
             place = analysis.place(Site(holder, node))
-            if source in dict(facts.addresses):
-                for found in _arithmetic_for(analysis, holder, function, distance):
-                    yield _finding(analysis, found, function, distance)
+            is_named = source in dict(facts.addresses)
+            if spelled := _arithmetic_for(analysis, holder, function, distance) if is_named else []:
+                yield from (_finding(analysis, found, function, distance) for found in spelled)
             elif not _compares(place) and is_firm(analysis, analysis.routes.between(function, Site(holder, source))):
                 yield _finding(analysis, place, function, distance)
 

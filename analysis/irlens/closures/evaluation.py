@@ -8,7 +8,7 @@ from typing import Any
 from irlens.closures import llgo
 from irlens.closures.go_words import Followed, followed_words
 from irlens.closures.initialisers import is_pair_constant, placed_parts, symbol_in
-from irlens.closures.pieces import sources_of
+from irlens.closures.pieces import piece_offsets, sources_of
 from irlens.closures.recorder import DATA, NULL, UNSET, Recorder, Words, moved
 from irlens.closures.summary import METHOD_SLOTS, Term
 from irlens.closures.temporaries import Temporaries
@@ -22,7 +22,6 @@ from irlens.syntax.types import Type
 Plan = tuple[Callable[[Any, Statement, Any], None] | None, Any]
 
 _FILLERS = {"null": NULL, "zero": NULL, "undef": UNSET}
-_MOST_PIECES = 32
 
 
 class Evaluator(Recorder):
@@ -65,12 +64,14 @@ class Evaluator(Recorder):
 
     def _constant_pair(self, at: Statement, pair: Value, found: Any, words: tuple[Word, ...], offset: int) -> None:
         """Notes a null or unset half, and the pair itself unless it is yet to be completed."""
-        for index, half in enumerate(pair.parts if self.layout.is_pair(pair.type) else ()):
+        if not self.layout.is_pair(pair.type) or [half.type.kind for half in pair.parts] != ["ptr", "ptr"]:
+            return
+        for index, half in enumerate(pair.parts):
             if half.kind in _FILLERS and not words[position := _word_at(words, offset + index * self.word)].stride:
                 found[position] = _FILLERS[half.kind]
         if is_pair_constant(pair, self.layout) and not (at.opcode == "insertvalue" and pair is at.shape.operands[0]):
             self.pair(self.words(at, pair.parts[0])[0], self.words(at, pair.parts[1])[0])
-        elif [half.kind for half in pair.parts[:3]] == ["null", "global"] and self.layout.is_pair(pair.type):
+        elif [half.kind for half in pair.parts] == ["null", "global"]:
             self.context_first_pair(NULL, self.words(at, pair.parts[1])[0])
 
     def leaving(self, statement: Statement, value: Value) -> Words:
@@ -89,9 +90,9 @@ class Evaluator(Recorder):
             return Evaluator._allocate, None if count is None else count * layout.size(shape.source)
         if opcode in ("load", "store"):
             type = shape.type if opcode == "load" else operands[0].type
-            if opcode == "store" and not layout.words(type) and operands[0].kind in ("local", "expression"):
-                return Evaluator._store_piece, ()
             words = followed_words(type, layout)
+            if opcode == "store" and piece_offsets(type, layout) and operands[0].kind in ("local", "expression"):
+                return Evaluator._store_piece, words
             return Evaluator._store if opcode == "store" else Evaluator._load if any(words) else None, words
         if opcode in ("ret", "resume", "unknown"):
             return (Evaluator._return if operands else None) if opcode == "ret" else Evaluator._opaque, 0
@@ -150,6 +151,9 @@ class Evaluator(Recorder):
         value, where = one.shape.operands[:2]
         address, stored = (self.words(one, where) or (DATA,))[0], self.leaving(one, value)
         self.write(address, stored, value.type)
+        if stored == (NULL,) and value.kind == "local":
+            # Checks find a constant null in the text, but this one only as a store.
+            self.store(address, self.merge())
         if len(stored) == 1:
             # Whatever reads the address back may write through it.
             self.filled.add(stored[0][0])
@@ -179,10 +183,9 @@ class Evaluator(Recorder):
 
     def hand_over(self, one: Statement, value: Value) -> Words:
         """A value that goes to another function. Flow does not follow a piece there, so its address escapes."""
-        words = self.leaving(one, value)
-        if not words and (self._is_untyped or value.type.text == "i8"):
+        if value.type.text == "i8" or (self._is_untyped and piece_offsets(value.type, self.layout)):
             self._pieces_leaving.append((one, value))
-        return words
+        return self.leaving(one, value)
 
     def _carried(self, one: Statement, value: Value, arrives: bool = True) -> list[Term]:
         """The addresses that a value may be made of, although it was not a word all the way."""
@@ -192,22 +195,19 @@ class Evaluator(Recorder):
                 terms += [self.unknown()] * arrives
             elif isinstance(source, Statement):
                 address = (self.words(source, source.shape.operands[0]) or (DATA,))[0]
-                terms += [self.load(address, offset) for offset in self._word_starts(source.shape.type)]
+                terms += [self.load(address, offset) for offset in piece_offsets(source.shape.type, self.layout)]
             elif symbol := source[1].kind == "expression" and symbol_in(source[1], self.layout):
                 terms.append(moved(self.address(source[0].names[symbol[0]]), symbol[1]))
             else:
                 terms += self.words(*source)
         return [term for term in terms if term[0]]
 
-    def _word_starts(self, type: Type) -> range:
-        return range(0, min(self.layout.size(type), _MOST_PIECES * self.word), self.word)
-
     def close_pieces(self) -> None:
         for one in self._piece_stores:
             self.at, (value, where) = one.index, one.shape.operands[:2]
             if terms := self._carried(one, value):
                 address, term = (self.words(one, where) or (DATA,))[0], self.merge(*terms) if terms[1:] else terms[0]
-                for offset in self._word_starts(value.type):
+                for offset in piece_offsets(value.type, self.layout):
                     self.store(address, term, offset)
         for one, value in self._pieces_leaving:
             self.at = one.index

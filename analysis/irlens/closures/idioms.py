@@ -49,7 +49,13 @@ def null_guard(code: Code, block: Block, before: dict[str, list[str]]) -> Guard 
 def may_be_a_null_edge(code: Code, call: Statement) -> bool:
     """Whether a call may be all that the optimiser left of an explicit call's edge for a null env."""
     name = code.block_of(call).name
-    return any((guard := _test_ending(code, one)) and guard.when_null == name for one in predecessors(code)[name])
+    guards = filter(None, (_test_ending(code, one) for one in predecessors(code)[name]))
+    return any(guard.when_null == name and tests_a_new_env(code, guard) for guard in guards)
+
+
+def tests_a_new_env(code: Code, guard: Guard) -> bool:
+    made = code.definitions.get(guard.tested)
+    return made is not None and llgo.runtime_name(made.callee) == llgo.ALLOCATOR
 
 
 def _test_ending(code: Code, block: str) -> Guard | None:

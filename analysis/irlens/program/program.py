@@ -25,7 +25,7 @@ class Program:
 
     @lazy
     def _exported(self) -> list[dict[str, Symbol]]:
-        """For each module, the definition that the linker would take for each name that is not its own."""
+        """For each module, the definition that the linker would take for each name that is not local to it."""
         best: dict[str, tuple[int, int]] = {}
         shared = [list[str]() for _ in self.modules]
         for number, module in enumerate(self.modules if len(self.modules) > 1 else ()):
