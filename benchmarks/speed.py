@@ -7,21 +7,20 @@
 
 import argparse
 import os
-import re
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from irlens.closures import llgo
+from measuring import is_shared, megabytes, renamed, seconds
+
 from irlens.closures.idioms import is_indirect
 from irlens.program.files import read_module
-from irlens.syntax.lexer import HOLE, canonical, spell
+from irlens.syntax.lexer import spell
 from support.client import Client, ResponseError, framed
 from support.tools import IRLENS, ROOT
 
@@ -65,38 +64,8 @@ COMMANDS = {
 
 def enlarged(module, times):
     """The module with renamed copies of every symbol but the runtime's and LLVM's."""
-
-    def is_shared(name):
-        return (
-            name.startswith(("llvm.", "__llgo."))
-            or llgo.runtime_name(llgo.stubbed(name) or name)
-            or llgo.is_raw_stub(name)
-        )
-
-    def copy(number):
-        def renamed(match):
-            name = canonical(match[2])
-            if match[1] != "@" or is_shared(name):
-                return match[0]
-            stub = llgo.STUB_PREFIX * llgo.is_stub(name)
-            return "@" + spell(f"{stub}copy{number}.{name.removeprefix(stub)}")
-
-        items = module.of_kind("define", "declare", "global")
-        return HOLE.sub(renamed, "".join(item.text for item in items if not is_shared(item.name)))
-
-    return module.text + "".join(map(copy, range(1, times)))
-
-
-def seconds(work, *arguments, **options):
-    start = time.perf_counter()
-    work(*arguments, **options)
-    return time.perf_counter() - start
-
-
-def megabytes(pid):
-    children = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, text=True).stdout.split()
-    own = re.search(r"^Pss:\s+(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.M)
-    return int(own[1]) / 1024 + sum(megabytes(int(child)) for child in children)
+    own = "".join(item.text for item in module.of_kind("define", "declare", "global") if not is_shared(item.name))
+    return module.text + "".join(renamed(own, number) for number in range(1, times))
 
 
 class Editor:
