@@ -22,6 +22,8 @@ from irlens.program.program import Program
 from irlens.syntax.module import Module, Place
 from irlens.syntax.outline import Item, recording_reads
 
+_UNCHECKED = ("metadata", "other")
+
 
 def _hashed(*parts: object) -> bytes:
     return hashlib.sha256(ascii(parts).encode()).digest()
@@ -40,7 +42,7 @@ def _part(item: Item, module: Module) -> object:
 def _essence(module: Module) -> bytes:
     digest = cache.load("essence", module.path, cache.fingerprint(module))
     if digest is None:
-        parts = [(at, _part(item, module)) for at, item in enumerate(module.items) if item.kind != "metadata"]
+        parts = [(at, _part(item, module)) for at, item in enumerate(module.items) if item.kind not in _UNCHECKED]
         digest = _hashed(is_llgo(module), parts)
         cache.save("essence", module.path, cache.fingerprint(module), digest)
     return bytes(digest)
