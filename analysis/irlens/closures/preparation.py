@@ -23,6 +23,10 @@ Progress = Callable[[int, int], None]
 _BATCH_CHARACTERS = 150_000
 # Less than this is done before another process would have started.
 _LEAST_SHARED_CHARACTERS = {"fork": 1_000_000, "spawn": 8_000_000}
+# A fork ends up with a copy of most of the text.
+_MOST_FORKED_CHARACTERS = 30_000_000
+# Each takes memory, and with this many the flow takes most of the time.
+_MOST_WORKERS = 7
 
 
 class _Batch(NamedTuple):
@@ -73,17 +77,17 @@ def _start_worker() -> None:
 
 
 def _pool(start_method: str, size: int) -> Executor | None:
-    workers = min(
-        (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1) - 1,
-        size // 1_000_000,
-    )
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    workers = min(cores - 1, size // 1_000_000, _MOST_WORKERS)
     if size < _LEAST_SHARED_CHARACTERS[start_method] or workers < 1:
         return None
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    method = start_method if start_method in multiprocessing.get_all_start_methods() else "spawn"
-    return ProcessPoolExecutor(workers, multiprocessing.get_context(method), _start_worker)
+    may_fork = size < _MOST_FORKED_CHARACTERS and start_method in multiprocessing.get_all_start_methods()
+    return ProcessPoolExecutor(
+        workers, multiprocessing.get_context(start_method if may_fork else "spawn"), _start_worker
+    )
 
 
 def _digest_all(batches: list[_Batch], pool: Executor | None, progress: Progress, checkpoint: Checkpoint) -> None:
@@ -102,12 +106,12 @@ def _digest_all(batches: list[_Batch], pool: Executor | None, progress: Progress
         for item in items:
             checkpoint()
             digest_of(item, layout_of(module))
-        if left and left[0].module is not module:
-            # What was learnt of each shape would outweigh the summaries of a large program.
-            layout_of(module).plans.clear()
         # What a killed worker leaves undone falls to this thread.
         while futures and futures[0].done() and not futures[0].exception():
             adopt(*left.pop(), pickle.loads(futures.popleft().result()))
+        if batches[0].module is not batches[-1].module and not (left and left[0].module is module):
+            # What was learnt of each shape would outweigh the summaries of a large program.
+            layout_of(module).plans.clear()
 
 
 def prepare(

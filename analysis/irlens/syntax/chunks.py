@@ -1,7 +1,6 @@
 """Cuts a skeleton into chunks of whole statements, and remembers how each chunk parses."""
 
 import re
-from collections.abc import Callable
 from operator import itemgetter
 
 from irlens.syntax.cursor import Tokens
@@ -18,29 +17,41 @@ _MOST_CHUNKS = 16_000
 _LONGEST_KEPT = 50_000
 
 
-class Chunk:
-    """A parsed skeleton. Its shapes differ only by the named types that fill its holes."""
+class _Variants(dict[object, tuple[Shape, ...]]):
+    """A skeleton's shapes, by the named types that fill its holes."""
 
-    __slots__ = ("errors", "fixed", "holes", "roles", "shapes", "tokens", "type_names", "unfinished")
+    __slots__ = ("tokens", "type_names")
+
+    def __init__(self, tokens: Tokens, typed: list[int]) -> None:
+        self.tokens, self.type_names = tokens, itemgetter(*typed)
+
+
+class Chunk:
+    """A parsed skeleton. Its shapes are `fixed` unless it names types, and only then are its tokens kept."""
+
+    __slots__ = ("_variants", "errors", "fixed", "holes", "roles", "unfinished")
 
     def __init__(self, skeleton: str, names: list[str], first: int) -> None:
-        self.tokens = Tokens(skeleton)
-        self.roles = self.tokens.roles
+        tokens = Tokens(skeleton)
+        self.roles = tokens.roles
         self.holes = len(self.roles)
         held = names[first : first + self.holes]
-        shapes = StatementParser(self.tokens, held).statements()
+        shapes = StatementParser(tokens, held).statements()
         self.errors = sum(bool(shape.error) for shape in shapes)
         self.unfinished = bool(shapes and shapes[-1].error) and shapes[-1].error_at == len(skeleton)
-        typed = [hole for hole, role in enumerate(self.roles) if role in ("type", "type-string")]
-        self.type_names: Callable[[list[str]], object] = itemgetter(*typed) if typed else len
-        self.fixed = None if typed else shapes
-        self.shapes = {self.type_names(held): shapes}
+        self.fixed, self._variants = shapes, None
+        if typed := [hole for hole, role in enumerate(self.roles) if role in ("type", "type-string")]:
+            self.fixed, self._variants = (), _Variants(tokens, typed)
+            self._variants[self._variants.type_names(held)] = shapes
 
     def shapes_for(self, names: list[str]) -> tuple[Shape, ...]:
-        key = self.type_names(names)
-        shapes = self.shapes.get(key)
+        variants = self._variants
+        if variants is None:
+            return self.fixed
+        key = variants.type_names(names)
+        shapes = variants.get(key)
         if shapes is None:
-            shapes = self.shapes[key] = StatementParser(self.tokens, names).statements()
+            shapes = variants[key] = StatementParser(variants.tokens, names).statements()
         return shapes
 
 
