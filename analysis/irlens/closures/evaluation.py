@@ -36,6 +36,7 @@ class Evaluator(Recorder):
         # Set from taking an interface's receiver until its method is loaded.
         self.awaits_method = False
         self.temporaries = Temporaries(self.word)
+        self._slots: set[int] = set()
         self._phis: list[Statement] = []
         self._piece_stores: list[Statement] = []
         self._pieces_leaving: list[tuple[Statement, Value]] = []
@@ -94,8 +95,10 @@ class Evaluator(Recorder):
             if opcode == "store" and piece_offsets(type, layout) and operands[0].kind in ("local", "expression"):
                 return Evaluator._store_piece, words
             return Evaluator._store if opcode == "store" else Evaluator._load if any(words) else None, words
-        if opcode in ("ret", "resume", "unknown"):
-            return (Evaluator._return if operands else None) if opcode == "ret" else Evaluator._opaque, 0
+        if opcode == "ret":
+            return Evaluator._return if operands else None, self.with_pieces(shape)
+        if opcode in ("resume", "unknown"):
+            return Evaluator._opaque, 0
         words = followed_words(layout.type_of(shape), layout)
         count = len(words) * any(words)
         if opcode == "phi" and count:
@@ -120,10 +123,11 @@ class Evaluator(Recorder):
     def _allocate(self, one: Statement, size: int | None) -> None:
         self.values[one.result] = (made := self.new_object("stack", size),)
         self.in_frame.add(made[0])
+        self._slots.add(made[0])
 
     def _load(self, one: Statement, words: Followed) -> None:
         address = (self.words(one, one.shape.operands[0]) or (DATA,))[0]
-        if not one.shape.flags and (just_stored := self.temporaries.read(address, words)):
+        if address[0] in self._slots and not one.shape.flags and (just_stored := self.temporaries.read(address, words)):
             self.values[one.result] = just_stored
             return
         loaded = self.load_all(address, words)
@@ -150,7 +154,7 @@ class Evaluator(Recorder):
     def _store(self, one: Statement, words: Followed) -> None:
         value, where = one.shape.operands[:2]
         address, stored = (self.words(one, where) or (DATA,))[0], self.leaving(one, value)
-        self.write(address, stored, value.type)
+        self.write(address, stored, value.type, words)
         if stored == (NULL,) and value.kind == "local":
             # Checks find a constant null in the text, but this one only as a store.
             self.store(address, self.merge())
@@ -162,17 +166,17 @@ class Evaluator(Recorder):
         elif address[0]:
             self.written.setdefault(address[0], {})[address[1]] = stored, value.type, one.index
 
-    def write(self, address: Term, terms: Words, type: Type) -> None:
-        self.store_all(address, terms, followed_words(type, self.layout))
-        if self._is_untyped or address[2] or self.objects.get(address[0], ("",))[0] != "stack":
+    def write(self, address: Term, terms: Words, type: Type, words: Followed) -> None:
+        self.store_all(address, terms, words)
+        if self._is_untyped or address[2] or address[0] not in self._slots:
             self.temporaries.forget()
         else:
             self.temporaries.write(address, self.layout.size(type), terms, self.layout.words(type))
 
     def drop_dead_slots(self) -> None:
         """Leaves out each slot of the frame that nothing reads, now that loads have been answered from stores."""
-        dead = {node for node, (kind, _) in self.objects.items() if kind == "stack"} - self.shared - self.paired_envs()
-        if dead := dead.difference([load[1] for load in self.loads]):
+        dead = self._slots - self.shared
+        if dead := dead and dead.difference([load[1] for load in self.loads], self.paired_envs()):
             self.stores = [store for store in self.stores if store[1] not in dead]
             self.objects = {node: described for node, described in self.objects.items() if node not in dead}
 
@@ -181,11 +185,14 @@ class Evaluator(Recorder):
         if one.shape.operands[0].type.text == "i8" or self._is_untyped:
             self._piece_stores.append(one)
 
-    def hand_over(self, one: Statement, value: Value) -> Words:
-        """A value that goes to another function. Flow does not follow a piece there, so its address escapes."""
-        if value.type.text == "i8" or (self._is_untyped and piece_offsets(value.type, self.layout)):
-            self._pieces_leaving.append((one, value))
-        return self.leaving(one, value)
+    def with_pieces(self, shape: Shape) -> tuple[Value, ...]:
+        return tuple([value for value in shape.operands if piece_offsets(value.type, self.layout)])
+
+    def hand_over(self, one: Statement, values: tuple[Value, ...]) -> None:
+        """Flow does not follow a piece to another function, so its address escapes."""
+        for value in values:
+            if self._is_untyped or value.type.text == "i8":
+                self._pieces_leaving.append((one, value))
 
     def _carried(self, one: Statement, value: Value, arrives: bool = True) -> list[Term]:
         """The addresses that a value may be made of, although it was not a word all the way."""
@@ -292,8 +299,9 @@ class Evaluator(Recorder):
     def _overwrite(self, one: Statement, _: int) -> None:
         self.temporaries.forget()
 
-    def _return(self, one: Statement, _: int) -> None:
-        for node, term in zip(self.results, self.hand_over(one, one.shape.operands[0])):
+    def _return(self, one: Statement, pieces: tuple[Value, ...]) -> None:
+        self.hand_over(one, pieces)
+        for node, term in zip(self.results, self.leaving(one, one.shape.operands[0])):
             if node:
                 self.copy(node, term)
 

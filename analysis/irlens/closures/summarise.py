@@ -15,7 +15,7 @@ from irlens.program.cfg import dominators_first
 from irlens.program.layout import Layout
 from irlens.syntax.code import Code, Statement
 from irlens.syntax.outline import Item, keep_parse
-from irlens.syntax.shapes import Shape
+from irlens.syntax.shapes import Shape, Value
 from irlens.syntax.types import Signature
 
 _MOST_PLANS = 16_000
@@ -34,7 +34,7 @@ class _Summariser(Evaluator):
     def plan(self, shape: Shape) -> Plan:
         if shape.callee is None:
             return super().plan(shape)
-        return _Summariser._call, followed_words(shape.type, self.layout)
+        return _Summariser._call, (followed_words(shape.type, self.layout), self.with_pieces(shape))
 
     def summary(self) -> Summary:
         code, header = self.code, self.code.header
@@ -60,8 +60,7 @@ class _Summariser(Evaluator):
         if self.written:
             self._mark_unset_halves()
         pairs = self.pairs()
-        if self.in_frame:
-            self.drop_dead_slots()
+        self.drop_dead_slots()
         facts = Facts(
             header.shape.signature,
             bool(header.shape.error),
@@ -105,8 +104,8 @@ class _Summariser(Evaluator):
                 ordinary += nodes
         return tuple(ordinary), env
 
-    def _call(self, one: Statement, result: Followed) -> None:
-        shape, name = one.shape, one.callee
+    def _call(self, one: Statement, needs: tuple[Followed, tuple[Value, ...]]) -> None:
+        shape, name, (result, pieces) = one.shape, one.callee, needs
         assert shape.callee
         model = None
         self.temporaries.forget()
@@ -117,7 +116,9 @@ class _Summariser(Evaluator):
             if name.endswith(llgo.DEFER_RECORD_FREED):
                 self.frees.append(one)
             return
-        given = [self.hand_over(one, value) for value in shape.operands]
+        given = [self.leaving(one, value) for value in shape.operands]
+        if pieces:
+            self.hand_over(one, pieces)
         if "tail" in shape.flags or "musttail" in shape.flags:
             self._note_tail_call(one, given)
         if model:
@@ -170,7 +171,7 @@ class _Summariser(Evaluator):
         made = model(self, arguments)
         if output:
             self.filled.add(output[0][0])
-            self.write(output[0], made, output[1])
+            self.write(output[0], made, output[1], followed_words(output[1], self.layout))
         self.values[one.result] = (*made, *[DATA] * count)[:count]
         if one.callee.endswith(llgo.RECEIVER_OF):
             self.receivers.add(made[0][0])
