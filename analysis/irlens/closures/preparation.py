@@ -6,7 +6,7 @@ import pickle
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -76,18 +76,30 @@ def _start_worker() -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _pool(start_method: str, size: int) -> Executor | None:
+# After a fork the parent pays for each page that it writes, so a command forks once and keeps its workers.
+_forked: list[Executor] = []
+
+
+@contextmanager
+def _pool(start_method: str, size: int) -> Iterator[Executor | None]:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     workers = min(cores - 1, size // 1_000_000, _MOST_WORKERS)
-    if size < _LEAST_SHARED_CHARACTERS[start_method] or workers < 1:
-        return None
+    if _forked or size < _LEAST_SHARED_CHARACTERS[start_method] or workers < 1:
+        yield next(iter(_forked), None)
+        return
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
     may_fork = size < _MOST_FORKED_CHARACTERS and start_method in multiprocessing.get_all_start_methods()
-    return ProcessPoolExecutor(
-        workers, multiprocessing.get_context(start_method if may_fork else "spawn"), _start_worker
-    )
+    method = start_method if may_fork else "spawn"
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context(method), _start_worker)
+    if method == "fork":
+        _forked.append(pool)
+    try:
+        yield pool
+    finally:
+        if pool not in _forked:
+            pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _digest_all(batches: list[_Batch], pool: Executor | None, progress: Progress, checkpoint: Checkpoint) -> None:
@@ -128,12 +140,8 @@ def prepare(
                 continue
             unsaved.append(module)
         batches += _batches(module, items)
-    pool = _pool(start_method, sum(len(item.text) for batch in batches for item in batch.items))
-    try:
+    with _pool(start_method, sum(len(item.text) for batch in batches for item in batch.items)) as pool:
         _digest_all(batches, pool, progress, checkpoint)
-    finally:
-        if pool:
-            pool.shutdown(wait=False, cancel_futures=True)
     for module in unsaved:
         digests = [digest_of(item, layout_of(module)) for item in symbols_of(module)]
         cache.save("summaries", module.path, cache.fingerprint(module), digests)
