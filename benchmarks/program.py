@@ -17,12 +17,15 @@ import tempfile
 import time
 from pathlib import Path
 
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
 from measuring import is_shared, megabytes, renamed, seconds
 
+from irlens.closures import llgo
 from irlens.program.files import read_module
 from irlens.program.linking import interface
+from support.tools import IRLENS
 
-IRLENS = Path(sys.executable).with_name("irlens")
 RUNS = 3
 # Each gives a different text for every run.
 CHANGES = {
@@ -40,7 +43,7 @@ def copied(paths, size, folder):
     defined = frozenset().union(*[interface(module).defined for module in modules])
 
     def stays(name):
-        return is_shared(name) or name.removeprefix("__llgo_stub.") not in defined
+        return is_shared(name) or name.removeprefix(llgo.STUB_PREFIX) not in defined
 
     for number in range(math.ceil(size * 1e6 / sum(path.stat().st_size for path in paths))):
         for path, module in zip(paths, modules):

@@ -145,13 +145,16 @@ def _verdict(program: Program, number: int, name: str, called: Signature) -> _Ve
 
 
 def _differs_in_padding(program: Program, at: Place, call: Statement, verdict: _Verdict) -> bool:
-    if verdict.callee.module is not program.modules[program.resolve(program.number_of(at.module), call.callee).module]:
-        # The call is wrong for its declaration, and has not been compared with the definition.
-        return False
     written = Side(call.shape.signature, layout_of(at.module))
     meant = effective_call(at.item.code, call, written, verdict.side, program.target)
-    left = _against_definition(meant, verdict.callee.item, verdict.side, program.target) if meant != written else None
-    return left is not None and all(one.severity == "information" for one in left)
+    if meant == written:
+        return False
+    owner = program.modules[program.resolve(program.number_of(at.module), call.callee).module]
+    # A call that is wrong for its declaration has not been compared with the definition.
+    if verdict.callee.module is not owner:
+        return False
+    left = _against_definition(meant, verdict.callee.item, verdict.side, program.target)
+    return all(one.severity == "information" for one in left)
 
 
 def _at_calls(program: Program, at: Place, name: str, called: Signature, verdict: _Verdict) -> Iterator[Finding]:
@@ -160,10 +163,8 @@ def _at_calls(program: Program, at: Place, name: str, called: Signature, verdict
         if call.shape.signature is called and call.callee == name:
             if _differs_in_padding(program, at, call, verdict):
                 continue
-            difference, edge = (
-                found[0],
-                _untaken_edge(code, call, side.signature) if found[0].kind == "signature" else "",
-            )
+            difference = found[0]
+            edge = _untaken_edge(code, call, side.signature) if difference.kind == "signature" else ""
             if edge == "live" and program.target.architecture == "wasm":
                 difference = difference._replace(effect="this edge is never taken, but it fails wasm validation")
             elif edge:

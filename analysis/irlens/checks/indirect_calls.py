@@ -158,13 +158,14 @@ def _may_be_merged(analysis: Analysis, record: Record, target: Symbol, suits: di
 
 def _takes_the_other_edge(analysis: Analysis, record: Record, target: Symbol) -> bool:
     """Whether a test of the env, in a form that was not read as one unit, sends the target to a call that suits it."""
-    entry, code = analysis.entries[target], analysis.place(record.site).item.code
+    entry = analysis.entries[target]
     if entry.takes_env and record.kind == "pointer" and is_left_of_a_null_edge(analysis, record.site):
         return True
     is_null = {pairing.pair.holds == "null" for pairing in entry.pairings}
-    others = [one for one in analysis.calls.reaching(target) if one.function == record.function]
     if record.transport == "explicit" or len(is_null) != 1:
         return False
+    code = analysis.place(record.site).item.code
+    others = [one for one in analysis.calls.reaching(target) if one.function == record.function]
     edges = [analysis.statement(one.site) for one in others if one.site != record.site and target not in one.misfits]
     return is_past_a_null_test(code, analysis.statement(record.site), edges, with_env=is_null.pop())
 

@@ -182,8 +182,11 @@ class Evaluator(Recorder):
 
     def _store_piece(self, one: Statement, words: Followed) -> None:
         self._store(one, words)
-        if one.shape.operands[0].type.text == "i8" or self._is_untyped:
+        if self._may_carry(one.shape.operands[0]):
             self._piece_stores.append(one)
+
+    def _may_carry(self, value: Value) -> bool:
+        return self._is_untyped or value.type.text == "i8"
 
     def with_pieces(self, shape: Shape) -> tuple[Value, ...]:
         return tuple([value for value in shape.operands if piece_offsets(value.type, self.layout)])
@@ -191,7 +194,7 @@ class Evaluator(Recorder):
     def hand_over(self, one: Statement, values: tuple[Value, ...]) -> None:
         """Flow does not follow a piece to another function, so its address escapes."""
         for value in values:
-            if self._is_untyped or value.type.text == "i8":
+            if self._may_carry(value):
                 self._pieces_leaving.append((one, value))
 
     def _carried(self, one: Statement, value: Value, arrives: bool = True) -> list[Term]:
